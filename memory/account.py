@@ -8,8 +8,8 @@ from memory.database import Item
 from memory.embedding import Embedder
 from memory.preference import EVERYONE, KINDS, Change, Kind, MemoryFault, Preference, new_preference
 from memory.ranking import Ranker
+from memory.repository import Session, Shelf
 from memory.scopes import address_of, parse_scope
-from memory.shelf import Session, Shelf
 from memory.types import Advisor, Event, Recall, SentMail, Situation
 
 

@@ -14,10 +14,10 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from memory import lessons, phrases
-from memory.frames import frame
 from memory.preference import EVERYONE, Content, Kind, Preference, one_line
+from memory.repository import Snapshot
+from memory.salutations import frame
 from memory.scopes import address_of, covering
-from memory.shelf import Snapshot
 from memory.types import Event
 
 MOST_OPERATIONS = 3

@@ -18,8 +18,8 @@ from memory.preference import (
     Value,
     one_line,
 )
+from memory.repository import Snapshot
 from memory.scopes import in_words, parse_scope
-from memory.shelf import Snapshot
 from memory.values import KIND_OF, describe, parse_value
 
 NONE = "none"

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from memory import advice, lessons
 from memory.preference import Change, digest, one_line
-from memory.shelf import Session, Shelf
+from memory.repository import Session, Shelf
 from memory.types import Advisor, Event
 
 _EXAMPLES_KEPT = 200

@@ -9,7 +9,6 @@ from typing import Any
 
 from memory import phrases
 from memory.database import Item
-from memory.frames import frame
 from memory.preference import (
     EVERYONE,
     TEXT_LIMIT,
@@ -21,8 +20,9 @@ from memory.preference import (
     new_preference,
     one_line,
 )
+from memory.repository import Snapshot
+from memory.salutations import frame
 from memory.scopes import address_of, covering, list_scope, sender_scope
-from memory.shelf import Snapshot
 from memory.types import Event
 from memory.values import KIND_OF, checked, describe
 from memory.voice import instant

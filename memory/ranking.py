@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from memory.embedding import Embedder
 from memory.preference import digest, one_line
-from memory.shelf import Session, Shelf
+from memory.repository import Session, Shelf
 
 if TYPE_CHECKING:
     from memory.embedding import Vector

@@ -9,8 +9,8 @@ from memory import defaults
 from memory.database import Item
 from memory.preference import EVERYONE, Kind, Label, Preference, Setting, digest, is_japanese
 from memory.ranking import Ranker
+from memory.repository import Shelf
 from memory.scopes import address_of, covering
-from memory.shelf import Shelf
 from memory.types import Recall, Rule, Situation
 from memory.values import read_hours
 

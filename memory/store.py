@@ -9,7 +9,7 @@ from memory.account import Memory
 from memory.database import Database, open_database
 from memory.embedding import Embedder, EmbeddingStatus, FastEmbedder
 from memory.preference import MemoryFault
-from memory.shelf import Shelf
+from memory.repository import Shelf
 
 
 def _now() -> datetime:

@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationErro
 
 from memory import editing
 from memory.preference import Content, MemoryFault, Preference, Source, new_preference, one_line
-from memory.shelf import Snapshot
+from memory.repository import Snapshot
 
 FILE_LIMIT = 10_000_000
 _HEADER = """\

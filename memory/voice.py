@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from memory.database import Item
-from memory.frames import frame, names_another
 from memory.preference import EVERYONE, digest, is_japanese, one_line
+from memory.repository import Session
+from memory.salutations import frame, names_another
 from memory.scopes import address_of
-from memory.shelf import Session
 from memory.types import SentMail
 
 REPLY_LIMIT = 300

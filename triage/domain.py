@@ -38,9 +38,15 @@ def untagged(email: str) -> str:
 class TriageError(Exception):
     """A problem that the owner can act on. Its message is one line that names the cause."""
 
+    temporary = False  # trying again later may help
+
 
 class NotFound(TriageError):
     pass
+
+
+class Unclear(TriageError):
+    """An action may have taken effect. It must not be repeated unless that is disproved."""
 
 
 class Postponed(TriageError):
@@ -286,7 +292,7 @@ class Upload(Frozen):
 # Cards
 
 
-class Action(StrEnum):
+class VerdictKind(StrEnum):
     ACCEPT = "accept"
     EDIT = "edit"
     FEEDBACK = "feedback"
@@ -294,7 +300,7 @@ class Action(StrEnum):
 
 
 class Verdict(Frozen):
-    action: Action
+    action: VerdictKind
     text: str = ""  # feedback, an answer, or guidance for a reply
     edited: Proposal | None = None
 
@@ -313,7 +319,7 @@ class Priority:
     TROUBLE = 40
 
 
-class Offer(Frozen):
+class CardContent(Frozen):
     """What a card says."""
 
     proposal: Proposal
@@ -323,7 +329,7 @@ class Offer(Frozen):
     priority: int
 
 
-class Card(Offer):
+class Card(CardContent):
     """One thing that waits for the owner. What it says never changes: a redraft is a new card."""
 
     id: str
@@ -344,6 +350,6 @@ class Card(Offer):
     @property
     def approved(self) -> Proposal | None:
         """Exactly what the owner approved, if anything."""
-        if self.verdict is None or self.verdict.action not in (Action.ACCEPT, Action.EDIT):
+        if self.verdict is None or self.verdict.action not in (VerdictKind.ACCEPT, VerdictKind.EDIT):
             return None
         return self.verdict.edited or self.proposal

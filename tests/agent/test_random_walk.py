@@ -11,7 +11,7 @@ from triage.approvals.corrections import correct
 from triage.approvals.edits import Changes, Invalid
 from triage.approvals.service import Stale, allowed_actions
 from triage.db import cards, outbox
-from triage.domain import Action, CardStatus, Email, Label, NotFound, Priority
+from triage.domain import CardStatus, Email, Label, NotFound, Priority, VerdictKind
 
 SEEDS = (*range(8), 23)
 STEPS = 60
@@ -80,9 +80,9 @@ class Walk:
             return None
         approvals, card = self.office.approvals, self.random.choice(self.office.cards)
         allowed = allowed_actions(card)
-        [action] = self.random.choices(allowed, [1 if each == Action.IGNORE else 4 for each in allowed])
+        [action] = self.random.choices(allowed, [1 if each == VerdictKind.IGNORE else 4 for each in allowed])
         words = f"Words number {len(self.taken)}."
-        arguments = {Action.EDIT: [Changes(body=words)], Action.FEEDBACK: [words]}.get(action, [])
+        arguments = {VerdictKind.EDIT: [Changes(body=words)], VerdictKind.FEEDBACK: [words]}.get(action, [])
         if approved := getattr(approvals, action)(card.id, *arguments).approved:
             self.approved[card.id] = approved
         return action.value, card.proposal.kind, card.mail_id

@@ -1,11 +1,11 @@
 import pytest
 
-from triage.approvals import spot_checks
 from triage.approvals.corrections import correct
-from triage.approvals.digest import as_text, digest_of
-from triage.approvals.spot_checks import MissRate
-from triage.db import notes
+from triage.db import key_values
 from triage.domain import Label
+from triage.reports import spot_checks
+from triage.reports.digest import as_text, digest_of
+from triage.reports.spot_checks import MissRate
 
 
 def ignored_mail(office, count):
@@ -61,7 +61,7 @@ def test_the_uncertainty_is_wilsons_interval(missed, judged, interval):
 
 def test_our_own_mail_is_never_triaged_and_an_imitation_is(office):
     with office.start().db.write() as connection:
-        mark = notes.own_mark(connection)
+        mark = key_values.own_mark(connection)
     own = office.receive(subject="[Triage] Digest", body=f"Could you look?\n\n{mark}")
     assert (own.decision.decided_by, office.cards, digest(office).checks) == ("own", [], [])
     assert office.receive(subject="[Triage] Digest", sender="bob@example.com").decision.label == Label.RESPOND

@@ -4,7 +4,7 @@ from tests.support.mails import OWNER
 from tests.support.scripted import HttpError, scripted_models
 from tests.support.sorting import BULK, ME, Desk
 from triage.classify.classifier import Guidance
-from triage.db import notes
+from triage.db import key_values
 from triage.db.database import Database
 from triage.domain import Label
 
@@ -218,7 +218,7 @@ def test_the_trace_gives_the_scores_reasons_in_words(desk):
 def own_weights(desk):
     desk.classifier.adapt(ME)
     with desk.db.read() as connection:
-        return notes.get(connection, "work", "weights")["weights"]
+        return key_values.get(connection, "work", "weights")["weights"]
 
 
 @pytest.mark.parametrize("teach", [Desk.answer, lambda desk: desk.correct("respond")], ids=["answers", "corrections"])

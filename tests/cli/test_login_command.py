@@ -5,8 +5,8 @@ from contextlib import closing
 
 from tests.support.google_fake import google_fake
 from triage.db.database import Database
-from triage.google.access import GoogleAccess
-from triage.mail.gmail import GmailMailbox
+from triage.providers.google.access import GoogleAccess
+from triage.providers.google.gmail import GmailMailbox
 from triage.settings import load_settings
 
 COMMAND = [sys.executable, "-c", "from triage.cli.login import app; app()", "--no-browser"]

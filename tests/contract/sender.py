@@ -12,7 +12,8 @@ from email import message_from_bytes, policy
 import pytest
 
 from tests.support.mails import OWNER, raw_mail
-from triage.mail.sender import NotSent, Outgoing, Unclear
+from triage.domain import Unclear
+from triage.mail.sender import NotSent, Outgoing
 
 
 def outgoing(name="reply", recipients=("ada@example.com",), **fields):

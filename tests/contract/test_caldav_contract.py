@@ -3,8 +3,8 @@ import pytest
 from tests.contract.calendar import FEATURES, OWNER, CalendarContract
 from tests.support import ical
 from tests.support.radicale import Radicale
-from triage.scheduling.caldav import CaldavCalendar
-from triage.settings.calendars import CaldavSettings
+from triage.providers.caldav.calendar import CaldavCalendar
+from triage.providers.caldav.settings import CaldavSettings
 
 
 class CaldavRig(ical.IcalRig):

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.contract.sender import SenderContract
-from triage.mail.folder import FolderSender
+from triage.providers.folder import FolderSender
 from triage.settings.transports import FolderSettings
 
 

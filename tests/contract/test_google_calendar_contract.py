@@ -2,7 +2,7 @@ import pytest
 
 from tests.contract.calendar import ZONE, CalendarContract
 from tests.support.google_rig import SERVERS, google_rig
-from triage.scheduling.google import GoogleCalendar
+from triage.providers.google.calendar import GoogleCalendar
 
 
 class Rig:

@@ -2,8 +2,8 @@ import pytest
 
 from tests.contract.calendar import FEATURES, OWNER, CalendarContract
 from tests.support import ical
-from triage.scheduling.ics import IcsCalendar
-from triage.settings.calendars import IcsSettings
+from triage.providers.ics.calendar import IcsCalendar
+from triage.providers.ics.settings import IcsSettings
 
 
 class IcsRig(ical.IcalRig):

@@ -16,8 +16,8 @@ from triage.evals.backtest import describe, fit, from_mailbox, from_path, render
 from triage.evals.backtest.replay import replay
 from triage.evals.backtest.report import summarise
 from triage.evals.backtest.sources import Found
-from triage.mail.maildir import MaildirMailbox
 from triage.mail.parse import parse
+from triage.providers.maildir.mailbox import MaildirMailbox
 from triage.settings.classify import ClassifySettings
 from triage.settings.transports import MaildirSettings
 

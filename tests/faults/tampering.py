@@ -31,9 +31,9 @@ FUNCTIONS = {
     "taking a verdict*": "triage.db.outbox.add",
     "the outbox": "triage.outbox.outbox.Outbox.carry_out",
     "the claim": "triage.outbox.outbox.Outbox._claim",
-    "the final dot": "triage.mail.smtp.SmtpSender._finish",
+    "the final dot": "triage.providers.smtp.SmtpSender._finish",
     "recording the send": "triage.outbox.outbox.Outbox._record",
-    "filing in Sent": "triage.mail.imap.ImapMailbox.file_sent",
+    "filing in Sent": "triage.providers.imap.ImapMailbox.file_sent",
 }
 STEPS = [f"after {name}" for name in FUNCTIONS]
 STEPS += [f"before {name}" for name in ("the outbox", "the claim", "the final dot", "recording the send")]

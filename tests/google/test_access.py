@@ -6,9 +6,9 @@ import pytest
 from tests.support.google_rig import google_rig
 from tests.support.mails import raw_mail
 from tests.support.servers import free_port
-from triage.google.access import GoogleAccess
-from triage.mail.gmail import GmailMailbox
 from triage.mail.mailbox import MailboxError
+from triage.providers.google.access import GoogleAccess
+from triage.providers.google.gmail import GmailMailbox
 from triage.settings import SettingsError, parse_settings
 
 
@@ -30,9 +30,9 @@ def failure(mailbox):
 def test_building_the_parts_reads_nothing_and_imports_no_google_library():
     script = """
 import sys
-from triage.google.access import GoogleAccess
-from triage.mail.gmail import GmailMailbox, GmailSender
-from triage.scheduling.google import GoogleCalendar
+from triage.providers.google.access import GoogleAccess
+from triage.providers.google.gmail import GmailMailbox, GmailSender
+from triage.providers.google.calendar import GoogleCalendar
 from triage.settings import AccountSettings
 access = GoogleAccess(None, None, "work", AccountSettings(address="me@example.org", mail={"kind": "gmail"}))
 GmailMailbox(access).close(), GmailSender(access), GoogleCalendar(access, ["primary"], None)

@@ -9,9 +9,9 @@ from tests.support.google_account import CLIENT
 from tests.support.google_rig import SERVERS, google_rig
 from tests.support.servers import listening
 from triage.domain import TriageError
-from triage.google import redirect
-from triage.google.login import sign_in
-from triage.google.oauth import needed_scopes
+from triage.providers.google import redirect
+from triage.providers.google.login import sign_in
+from triage.providers.google.oauth import needed_scopes
 from triage.settings import AccountSettings, parse_settings
 
 GMAIL, MAILDIR = {"kind": "gmail"}, {"kind": "maildir", "path": "Mail"}

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.google_rig import Stopwatch
-from triage.google.pacing import Pacer, units
+from triage.providers.google.pacing import Pacer, units
 
 REQUESTS = st.lists(st.tuples(st.sampled_from([2, 20, 60, 100]), st.booleans(), st.sampled_from([0, 0, 0, 0, 40])))
 

@@ -6,10 +6,11 @@ import pytest
 from tests.contract.mailbox import caught_up, mid, put
 from tests.contract.sender import outgoing, send
 from tests.support.google_rig import SERVERS, google_rig
+from triage.domain import Unclear
 from triage.mail.envelope import message_id_of
-from triage.mail.gmail import GmailSender
-from triage.mail.gmail.content import fingerprint
-from triage.mail.sender import NotSent, Unclear
+from triage.mail.sender import NotSent
+from triage.providers.google.gmail import GmailSender
+from triage.providers.google.gmail.content import fingerprint
 
 on_both = pytest.mark.parametrize("rig", SERVERS, indirect=True)
 

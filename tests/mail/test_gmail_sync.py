@@ -5,9 +5,9 @@ import pytest
 from tests.contract.mailbox import Reader, ago, caught_up, mid, names, put
 from tests.support.google_rig import google_rig
 from triage.domain import Label
-from triage.mail.gmail import GmailMailbox
 from triage.mail.mailbox import Folder, MailboxError
 from triage.mail.parse import parse
+from triage.providers.google.gmail import GmailMailbox
 
 
 @pytest.fixture
@@ -146,7 +146,7 @@ def test_an_outage_costs_no_mail_its_body(rig, failures):
 
 
 def test_oversize_mail_comes_as_headers_and_large_mail_in_small_batches(rig, monkeypatch):
-    monkeypatch.setattr("triage.mail.gmail.mailbox.MAX_MESSAGE_BYTES", 5000)
+    monkeypatch.setattr("triage.providers.google.gmail.mailbox.MAX_MESSAGE_BYTES", 5000)
     reader = caught_up(rig)
     raw = put(rig, "inbox", "huge", body="word\n" * 2000)
     for number in range(3):

@@ -9,8 +9,8 @@ from tests.contract.mailbox import Reader, ago, caught_up, invented, mid, names,
 from tests.support.dovecot import Dovecot, ImapRig
 from tests.support.servers import free_port, wait_for
 from triage.domain import Label
-from triage.mail.imap import download, folders
 from triage.mail.mailbox import Folder, MailboxError
+from triage.providers.imap import download, folders
 
 # Mail under INBOX., no extensions, no marked folders, and access lists.
 OLD_SERVER = """

@@ -7,9 +7,10 @@ import pytest
 
 from tests.contract.mailbox import Reader, ago, invented, names
 from tests.support.maildir import deliver, mails_in, make_maildir, set_flags
-from triage.mail import maildir, maildir_layout
 from triage.mail.mailbox import Folder, MailboxError
-from triage.mail.maildir import MaildirMailbox, read_maildir
+from triage.providers.maildir import layout
+from triage.providers.maildir import mailbox as maildir
+from triage.providers.maildir.mailbox import MaildirMailbox, read_maildir
 from triage.settings.transports import MaildirSettings
 
 
@@ -39,8 +40,8 @@ def locked(monkeypatch):
 
 @pytest.fixture
 def listings(monkeypatch):
-    listed, real = [], maildir_layout.Directory._list
-    monkeypatch.setattr(maildir_layout.Directory, "_list", lambda self: listed.append(self.path) or real(self))
+    listed, real = [], layout.Directory._list
+    monkeypatch.setattr(layout.Directory, "_list", lambda self: listed.append(self.path) or real(self))
     return listed
 
 
@@ -187,7 +188,7 @@ def test_a_long_pass_does_not_list_the_folder_for_each_batch(root, small_batches
 
 
 def test_an_idle_poll_lists_nothing_and_asks_nothing(root, listings, monkeypatch):
-    monkeypatch.setattr(maildir_layout, "SETTLE_NS", -(10**9))
+    monkeypatch.setattr(layout, "SETTLE_NS", -(10**9))
     fill(root, 3)
     reader = Reader(mailbox(root))
     reader.sync()
@@ -198,7 +199,7 @@ def test_an_idle_poll_lists_nothing_and_asks_nothing(root, listings, monkeypatch
 
 
 def test_a_directory_that_changed_a_moment_ago_is_not_trusted_to_be_unchanged(root, listings, monkeypatch):
-    monkeypatch.setattr(maildir_layout, "SETTLE_NS", 3600 * 10**9)
+    monkeypatch.setattr(layout, "SETTLE_NS", 3600 * 10**9)
     reader = Reader(mailbox(root))
     reader.sync()
     listings.clear()

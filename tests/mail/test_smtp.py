@@ -9,9 +9,10 @@ from tests.contract.sender import outgoing, send
 from tests.support.mails import OWNER
 from tests.support.servers import free_port
 from tests.support.smtp import SmtpServer
-from triage.mail import smtp
-from triage.mail.sender import NotSent, Unclear
-from triage.mail.smtp import SmtpSender
+from triage.domain import Unclear
+from triage.mail.sender import NotSent
+from triage.providers import smtp
+from triage.providers.smtp import SmtpSender
 from triage.settings.transports import SmtpSettings
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from memory import SentMail, fill
-from memory.frames import frame
+from memory.salutations import frame
 from tests.support.clock import MONDAY
 
 

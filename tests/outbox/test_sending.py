@@ -53,7 +53,7 @@ def test_workers_that_race_for_one_approval_send_it_once(drafted):
 
     def race(_):
         try:
-            drafted.services.desk("work").outbox.carry_out(card, drafted.mail)
+            drafted.services.of_account("work").outbox.carry_out(card, drafted.mail)
         except Postponed:
             return
 
@@ -187,7 +187,7 @@ def test_a_reply_is_held_for_mail_that_came_before_its_card_and_is_still_undecid
     first = office.start(model_that(REPLY, REPLY)).deliver()
     office.deliver(subject="Re: The budget", body="Never mind.", in_reply_to=first)
     office.services.sync("work").catch_up()
-    runner.advance(office.services.graph, office.services.desk("work"), office.approvals.mail(first).id)
+    runner.advance(office.services.graph, office.services.of_account("work"), office.approvals.mail(first).id)
     office.verdict("accept")
     assert office.sent == []
     assert "was held" in office.cards[0].proposal.text

@@ -4,10 +4,10 @@ import pytest
 from tests.contract.calendar import MEETING, OWNER, UID, WEEK, at, span
 from tests.support.ical import event, times
 from tests.support.radicale import Radicale
-from triage.scheduling.caldav import CaldavCalendar
+from triage.providers.caldav.calendar import CaldavCalendar
+from triage.providers.caldav.dav import XMLNS, same_service
+from triage.providers.caldav.settings import CaldavSettings
 from triage.scheduling.calendar import CalendarError
-from triage.scheduling.dav import XMLNS, same_service
-from triage.settings.calendars import CaldavSettings
 
 TUESDAY, FRIDAY = span(at(3, 10), at(3, 11)), span(at(6, 10), at(6, 11))
 

@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.google_rig import SERVERS, google_rig
 from triage.domain import Address, Meeting, Span
+from triage.providers.google.calendar import GoogleCalendar
 from triage.scheduling.calendar import CalendarError
-from triage.scheduling.google import GoogleCalendar
 
 BERLIN = ZoneInfo("Europe/Berlin")
 UID = "0123456789abcdef" * 2

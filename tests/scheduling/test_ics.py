@@ -5,12 +5,12 @@ import pytest
 
 from tests.contract.calendar import OWNER, WEEK, at, span
 from tests.support.ical import calendar, event, times
+from triage.providers.download import MOST_BYTES
+from triage.providers.ics.calendar import IcsCalendar
+from triage.providers.ics.settings import IcsSettings
 from triage.scheduling.calendar import CalendarError
 from triage.scheduling.connect import open_calendar
-from triage.scheduling.download import MOST_BYTES
-from triage.scheduling.ics import IcsCalendar
 from triage.settings.account import AccountSettings
-from triage.settings.calendars import IcsSettings
 
 HOUR = times(at(3, 10), at(3, 11))
 TAKEN = [span(at(3, 10), at(3, 11))]

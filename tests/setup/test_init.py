@@ -12,7 +12,7 @@ from tests.support.servers import free_port
 from triage.cli.terminal import Prompts
 from triage.db.database import Database
 from triage.domain import system_clock
-from triage.google.access import GoogleAccess
+from triage.providers.google.access import GoogleAccess
 from triage.settings import load_settings
 from triage.setup.providers import PROVIDERS
 

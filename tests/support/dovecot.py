@@ -16,7 +16,7 @@ from imapclient import IMAPClient
 from tests.support.servers import free_port, listening, program, wait_for
 from triage.domain import Label, system_clock
 from triage.mail.envelope import message_id_of
-from triage.mail.imap import ImapMailbox
+from triage.providers.imap import ImapMailbox
 from triage.settings.transports import ImapSettings
 
 PASSWORD = "sécret"

@@ -18,10 +18,10 @@ from urllib.parse import parse_qsl, urlsplit
 import requests
 
 from tests.support.mails import OWNER
-from triage.google.access import GoogleAccess
-from triage.google.login import sign_in
 from triage.mail.envelope import message_id_of
-from triage.mail.gmail.mirror import LABEL_NAMES
+from triage.providers.google.access import GoogleAccess
+from triage.providers.google.gmail.mirror import LABEL_NAMES
+from triage.providers.google.login import sign_in
 from triage.settings import parse_settings
 
 CLIENT = {"client_id": "invented-client", "client_secret": "invented-secret"}

@@ -5,8 +5,8 @@ from contextlib import closing, contextmanager
 from tests.support.google_emulator import google_emulator
 from tests.support.google_fake import google_fake
 from triage.db.database import Database
-from triage.google.access import GoogleAccess
-from triage.mail.gmail import GmailMailbox, GmailSender
+from triage.providers.google.access import GoogleAccess
+from triage.providers.google.gmail import GmailMailbox, GmailSender
 
 SERVERS = {"fake": google_fake, "emulator": google_emulator}
 

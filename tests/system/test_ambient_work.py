@@ -13,8 +13,9 @@ from tests.support.browser import check_accessibility, chromium, signed_in_page,
 from tests.support.days import Days
 from tests.support.servers import wait_for
 from tests.support.smtp import SmtpServer
-from triage.approvals import follow_ups, spot_checks
-from triage.db import notes
+from triage.approvals import follow_ups
+from triage.db import key_values
+from triage.reports import spot_checks
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def test_the_digest_comes_once_a_day_at_the_owners_time_across_workers_and_resta
         with days.daemon(), days.daemon():
             days.go(minutes=59)
             with days.db.read() as connection:
-                assert notes.get(connection, "work", "last digest") is None
+                assert key_values.get(connection, "work", "last digest") is None
             days.go(minutes=1)
             [digest] = wait_for(digests)
             days.go(hours=1)

@@ -10,7 +10,7 @@ from tests.support.office import model_that
 from tests.support.upkeep import count, draft, found, mail_cards
 from triage.approvals.edits import Changes
 from triage.approvals.service import Approvals, Stale
-from triage.db import credentials, secrets, whole, workers
+from triage.db import bulk, credentials, secrets, workers
 from triage.db.tables import outbox
 from triage.domain import TriageError
 from triage.upkeep import copying, restoring
@@ -64,14 +64,14 @@ def test_a_backup_of_either_database_restores_into_either(offices, other_url, fi
 
 def test_what_is_written_during_a_backup_is_not_half_in_it(offices, file, spare, monkeypatch):
     offices.start().receive()
-    replace = whole.replace
+    replace = bulk.replace
 
     def receive_meanwhile(*arguments, **options):
         offices.receive(subject="Meanwhile")
         replace(*arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(whole, "replace", receive_meanwhile)
+        patch.setattr(bulk, "replace", receive_meanwhile)
         assert save(offices, file).mails == 1
     assert len(offices.cards) == 2
     restore_elsewhere(offices, file, spare)

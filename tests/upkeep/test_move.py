@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.office import model_that
 from tests.support.upkeep import count, draft, found, mail_cards
-from triage.db import credentials, follow_ups, jobs, secrets, whole, workers
+from triage.db import bulk, credentials, follow_ups, jobs, secrets, workers
 from triage.db.tables import mails
 from triage.domain import TriageError
 from triage.settings import load_settings
@@ -87,7 +87,7 @@ def test_numbers_of_deleted_mail_are_not_used_again(offices, other_url):
 
 def test_postgres_does_not_cut_off_the_side_of_a_copy_that_waits(postgres):
     with copying.open_whole(postgres.new_database()) as db:
-        for transaction in (whole.snapshot, copying.alone):
+        for transaction in (bulk.snapshot, copying.alone):
             with transaction(db) as connection:
                 assert connection.exec_driver_sql("SHOW idle_in_transaction_session_timeout").scalar() == "0"
 

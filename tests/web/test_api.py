@@ -7,7 +7,7 @@ from tests.support.office import model_that
 from tests.support.web import DONE, MEETING, REPLY, app_of, new_token, serving, signed_in, with_token
 from triage.approvals.service import MAX_UPLOAD_BYTES
 from triage.db import accounts, cards
-from triage.domain import Offer, ToolUse
+from triage.domain import CardContent, ToolUse
 
 CARDS = "/api/v1/cards"
 
@@ -49,7 +49,7 @@ def test_the_list_shows_what_waits_a_page_at_a_time(office):
 def test_a_tool_card_shows_its_whole_call(office):
     call = ToolUse(server="shop", tool="refund", arguments={"order": 7})
     with office.start().db.write() as connection:
-        cards.add(connection, "work", None, "test", Offer(proposal=call, reason="", priority=20), office.clock())
+        cards.add(connection, "work", None, "test", CardContent(proposal=call, reason="", priority=20), office.clock())
     [card] = with_token(office).get(CARDS).json()
     assert card["proposal"] == {"server": "shop", "tool": "refund", "arguments": {"order": 7}, "text": call.text}
 

@@ -9,7 +9,7 @@ from sqlalchemy import event
 
 from tests.support.maildir import deliver, make_maildir
 from triage.approvals import lifecycle
-from triage.db import notes, site
+from triage.db import key_values, web_links
 from triage.domain import Postponed
 from triage.worker import notifications
 
@@ -49,8 +49,8 @@ def titles(hook):
 def test_a_new_card_is_announced_once_with_a_link_and_nothing_of_the_mail(offices, hook):
     offices.start(notify={"urls": [hook.url]}).receive()
     with offices.db.write() as connection:
-        site.record(connection, offices.services.settings.web, 9001)
-        mark = notes.own_mark(connection)
+        web_links.record(connection, offices.services.settings.web, 9001)
+        mark = key_values.own_mark(connection)
     tick(offices)
     tick(offices, hours=1)
     assert titles(hook) == ["[Triage] 1 question"]
@@ -156,7 +156,7 @@ def test_mail_gets_the_html_and_other_services_the_text_each_with_the_mark(offic
     settings = office.start(notify={"urls": [by_mail, hook.url]}).services.settings
     notifications.send(settings, "work", "Today", "Plain words", "<html><body><h1>Rich words</h1></body></html>")
     with office.db.write() as connection:
-        mark = notes.own_mark(connection)
+        mark = key_values.own_mark(connection)
     [mail] = office.sent
     assert mail["Subject"] == "[Triage] Today"
     assert f"<h1>Rich words</h1><p>{mark}</p></body>" in mail.get_body(["html"]).get_content()

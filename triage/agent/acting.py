@@ -1,31 +1,43 @@
 """What a verdict does: the approved action goes to the outbox, and the planner is told what came of it."""
 
 from triage.agent import availability, own_tools, proposing
-from triage.agent.case import Case
+from triage.agent.context import MailContext
 from triage.agent.state import Call, History, Outcome
 from triage.approvals import lifecycle
 from triage.db import accounts, mails
-from triage.db.outbox import Entry, Status
-from triage.domain import Action, Card, Email, Meeting, Notice, Offer, Priority, Proposal, Question, ToolUse, Verdict
+from triage.db.outbox import OutboxEntry, Status
+from triage.domain import (
+    Card,
+    CardContent,
+    Email,
+    Meeting,
+    Notice,
+    Priority,
+    Proposal,
+    Question,
+    ToolUse,
+    Verdict,
+    VerdictKind,
+)
 from triage.llm.prompts import fence
 from triage.outbox.outbox import CLASH
 
 
 def ends_the_run(card: Card) -> bool:
     """Ignoring a tool call only turns that call down."""
-    return card.verdict is None or (card.verdict.action == Action.IGNORE and card.proposal.kind != "tool")
+    return card.verdict is None or (card.verdict.action == VerdictKind.IGNORE and card.proposal.kind != "tool")
 
 
-def apply(case: Case, history: History, card: Card, verdict: Verdict) -> Offer | None:
+def apply(context: MailContext, history: History, card: Card, verdict: Verdict) -> CardContent | None:
     """Carry out a verdict that does not end the run. The result is a card for the owner, if something went wrong."""
     history.steps = history.repairs = 0
-    call = _call_behind(case, history, card)
+    call = _call_behind(context, history, card)
     if isinstance(approved := card.approved, Email | Meeting):
-        return _carry_out(case, history, call, card, approved)
+        return _carry_out(context, history, call, card, approved)
     if isinstance(approved, ToolUse):
-        _use_tool(case, history, call, card, approved)
+        _use_tool(context, history, call, card, approved)
         return None
-    if verdict.action == Action.IGNORE:
+    if verdict.action == VerdictKind.IGNORE:
         call.settle(Outcome.FEEDBACK, "The owner did not allow this call. Go on without it.")
     elif isinstance(card.proposal, Notice):
         history.turns, history.guidance = [], verdict.text
@@ -37,53 +49,55 @@ def apply(case: Case, history: History, card: Card, verdict: Verdict) -> Offer |
     return None
 
 
-def _call_behind(case: Case, history: History, card: Card) -> Call:
+def _call_behind(context: MailContext, history: History, card: Card) -> Call:
     """The call that the card came from. A run that lost its checkpoint gets one made from the card."""
     if not history.pending():
         tool = {"email": "write_email", "meeting": "schedule_meeting"}.get(card.proposal.kind, "question")
-        history.add_turn(card.author, Call(id=f"card{card.id}", tool=tool, args=_arguments(case, card.proposal)))
+        history.add_turn(card.author, Call(id=f"card{card.id}", tool=tool, args=_arguments(context, card.proposal)))
     return history.pending()[0]
 
 
-def _arguments(case: Case, proposal: Proposal) -> dict[str, object]:
+def _arguments(context: MailContext, proposal: Proposal) -> dict[str, object]:
     if isinstance(proposal, ToolUse):
         return proposal.arguments
     if isinstance(proposal, Meeting):
-        start = proposal.start.astimezone(case.owner.zone).isoformat(timespec="minutes")
+        start = proposal.start.astimezone(context.owner.zone).isoformat(timespec="minutes")
         return {"title": proposal.title, "start": start, "minutes": proposal.minutes}
     return {"body": proposal.body} if isinstance(proposal, Email) else {"text": proposal.text}
 
 
-def _use_tool(case: Case, history: History, call: Call, card: Card, use: ToolUse) -> None:
-    entry = own_tools.call_approved(case, card, use)
+def _use_tool(context: MailContext, history: History, call: Call, card: Card, use: ToolUse) -> None:
+    entry = own_tools.call_approved(context, card, use)
     if entry.status == Status.DONE:
         call.settle(Outcome.FOUND, fence(entry.detail))
         return
     call.settle(Outcome.FOUND, f"No result, and it is unknown whether the call had an effect: {entry.detail}.")
     history.discard_rest("an earlier call failed")
     text = f"The call of {use.tool} that you approved gave no result: {entry.detail}. It may or may not have happened."
-    with case.desk.db.write() as connection:
+    with context.services.db.write() as connection:
         accounts.lock(connection, card.account)
-        lifecycle.alert(connection, card.account, f"tool-{card.id}", text, case.now)
+        lifecycle.alert(connection, card.account, f"tool-{card.id}", text, context.now)
 
 
-def _carry_out(case: Case, history: History, call: Call, card: Card, approved: Email | Meeting) -> Offer | None:
-    entry = case.desk.outbox.carry_out(card, case.mail)
+def _carry_out(
+    context: MailContext, history: History, call: Call, card: Card, approved: Email | Meeting
+) -> CardContent | None:
+    entry = context.services.outbox.carry_out(card, context.mail)
     if entry.status != Status.DONE or entry.detail:
         history.discard_rest("an earlier call failed", keep=call)
-        return _trouble(case, card, approved, entry)
+        return _trouble(context, card, approved, entry)
 
     if isinstance(approved, Meeting):
-        done = f"The meeting is booked for {availability.in_words(case, approved.span)}."
+        done = f"The meeting is booked for {availability.in_words(context, approved.span)}."
     else:
         done = f"The reply was sent to {', '.join(to.email for to in (*approved.to, *approved.cc, *approved.bcc))}."
-    with case.desk.db.write() as connection:
-        mails.note(connection, case.mail.id, case.now, done)
+    with context.services.db.write() as connection:
+        mails.note(connection, context.mail.id, context.now, done)
 
     changed = approved != card.proposal or card.priority == Priority.TROUBLE
     told = done if isinstance(approved, Meeting) else "The reply was sent."
     if changed:
-        call.args = _arguments(case, approved)
+        call.args = _arguments(context, approved)
     call.settle(
         Outcome.EDITED if changed else Outcome.ACCEPTED, f"The owner edited it to this. {told}" if changed else told
     )
@@ -92,18 +106,18 @@ def _carry_out(case: Case, history: History, call: Call, card: Card, approved: E
     return None
 
 
-def _trouble(case: Case, card: Card, approved: Email | Meeting, entry: Entry) -> Offer:
+def _trouble(context: MailContext, card: Card, approved: Email | Meeting, entry: OutboxEntry) -> CardContent:
     what = "invitation" if isinstance(approved, Meeting) else "reply"
     content = (
         approved.body
         if isinstance(approved, Email)
-        else f"{approved.title}, {availability.in_words(case, approved.span)}"
+        else f"{approved.title}, {availability.in_words(context, approved.span)}"
     )
     match entry.status:
         case Status.FAILED:
             again = "to book it all the same" if entry.detail == CLASH else "to try again"
             reason = f"Your {what} was not sent: {entry.detail.rstrip('.')}. Accept {again}, or edit it."
-            return Offer(
+            return CardContent(
                 proposal=approved, reason=reason, author=card.author, warnings=card.warnings, priority=Priority.TROUBLE
             )
         case Status.HELD:
@@ -115,4 +129,6 @@ def _trouble(case: Case, card: Card, approved: Email | Meeting, entry: Entry) ->
             )
         case _:
             text = f"Your {what} was sent, but the server refused some recipients: {entry.detail}"
-    return proposing.notice(case, text, Priority.TROUBLE).model_copy(update={"reason": f"About your approved {what}."})
+    return proposing.notice(context, text, Priority.TROUBLE).model_copy(
+        update={"reason": f"About your approved {what}."}
+    )

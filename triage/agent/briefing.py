@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from triage.agent import availability
-from triage.agent.case import Case
+from triage.agent.context import MailContext
 from triage.agent.state import History
 from triage.domain import Mail, Span
 from triage.llm.prompts import fence, render
@@ -20,52 +20,52 @@ def instructions() -> str:
     return render("triage.agent", "prompts/instructions.txt")
 
 
-def task(case: Case, history: History) -> str:
+def task(context: MailContext, history: History) -> str:
     slots = history.slots[: history.briefed]
     return render(
         "triage.agent",
         "prompts/task.txt",
-        owner=case.owner,
-        preferences=case.preferences.text,
-        now=case.now.astimezone(case.owner.zone),
-        earlier=_earlier(case),
-        newest=_with_header(case, case.mail, _cut(_as_written(case), NEWEST_CHARACTERS)),
-        is_follow_up=case.mail.outgoing,
-        free_times=availability.for_model(case, slots),
-        taken_times=_taken(case, slots),
-        minutes=case.minutes,
+        owner=context.owner,
+        preferences=context.preferences.text,
+        now=context.now.astimezone(context.owner.zone),
+        earlier=_earlier(context),
+        newest=_with_header(context, context.mail, _cut(_as_written(context), NEWEST_CHARACTERS)),
+        is_follow_up=context.mail.outgoing,
+        free_times=availability.for_model(context, slots),
+        taken_times=_taken(context, slots),
+        minutes=context.minutes,
         guidance=history.guidance,
     )
 
 
-def excerpt(case: Case, mail: Mail, characters: int) -> str:
-    return _with_header(case, mail, _cut(mail.message.text, characters))
+def excerpt(context: MailContext, mail: Mail, characters: int) -> str:
+    return _with_header(context, mail, _cut(mail.message.text, characters))
 
 
-def _as_written(case: Case) -> str:
+def _as_written(context: MailContext) -> str:
     """With its signature, which names the sender, and the quotations that an inline answer makes no sense without."""
-    message = case.message
-    if case.desk.models.settings.never_send:  # a quotation could be of withheld mail
+    message = context.message
+    if context.services.models.settings.never_send:  # a quotation could be of withheld mail
         return message.text
     shown = split_quoted(message.body)[0].strip()
     return shown if len(message.text) <= len(shown) <= NEWEST_CHARACTERS else message.text
 
 
-def _taken(case: Case, slots: Sequence[Span]) -> list[str]:
+def _taken(context: MailContext, slots: Sequence[Span]) -> list[str]:
     """The times that the sender named, and that the calendar ruled out."""
-    named = case.request.starts if case.request and slots else ()
+    named = context.request.starts if context.request and slots else ()
     free = {slot.start for slot in slots}
-    return [f"{start.astimezone(case.owner.zone):%Y-%m-%dT%H:%M}" for start in named if start not in free]
+    return [f"{start.astimezone(context.owner.zone):%Y-%m-%dT%H:%M}" for start in named if start not in free]
 
 
-def _with_header(case: Case, mail: Mail, text: str) -> str:
+def _with_header(context: MailContext, mail: Mail, text: str) -> str:
     message = mail.message
-    others = [str(to) for to in (*message.to, *message.cc) if not case.owner.has(to.email)]
+    others = [str(to) for to in (*message.to, *message.cc) if not context.owner.has(to.email)]
     header = {
         "From": message.sender,
         "Reply-To": ", ".join(str(to) for to in message.reply_to if to.email != message.sender_email),
         "To" if mail.outgoing else "Cc": ", ".join(others),
-        "Date": f"{message.date or mail.date.astimezone(case.owner.zone):%a %Y-%m-%d %H:%M %z}",
+        "Date": f"{message.date or mail.date.astimezone(context.owner.zone):%a %Y-%m-%d %H:%M %z}",
         "Subject": message.subject,
         "Attached": ", ".join(file.name for file in message.attachments),
     }
@@ -73,15 +73,15 @@ def _with_header(case: Case, mail: Mail, text: str) -> str:
     return fence("\n".join([*lines, "", text]))
 
 
-def _earlier(case: Case) -> list[str]:
+def _earlier(context: MailContext) -> list[str]:
     """As much of the thread as the budget allows, oldest first."""
-    others = [mail for mail in case.thread if mail.id != case.mail.id]
-    if not others and not case.desk.models.settings.never_send:
-        quoted = split_quoted(case.message.body)[1]
+    others = [mail for mail in context.thread if mail.id != context.mail.id]
+    if not others and not context.services.models.settings.never_send:
+        quoted = split_quoted(context.message.body)[1]
         return [fence(_cut(quoted, THREAD_CHARACTERS))] if quoted.strip() else []
     kept: list[str] = []
-    for mail in filter(case.may_show, reversed(others)):
-        text = excerpt(case, mail, EARLIER_CHARACTERS)
+    for mail in filter(context.may_show, reversed(others)):
+        text = excerpt(context, mail, EARLIER_CHARACTERS)
         if sum(map(len, kept)) + len(text) > THREAD_CHARACTERS:
             break
         kept.insert(0, text)

@@ -12,51 +12,53 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, interrupt
 
 from triage.agent import acting, planning, proposing, sorting
-from triage.agent.case import Case
-from triage.agent.desk import Desk
+from triage.agent.context import MailContext
+from triage.agent.services import AccountServices
 from triage.agent.state import History, Outcome, State, history_of
 from triage.agent.tools import Finished, Found
-from triage.approvals import lessons, lifecycle, succession
+from triage.approvals import lessons, lifecycle, superseding
 from triage.db import accounts, cards, mails
-from triage.domain import Card, CardStatus, Label, Notice, Offer, Priority, TriageError
+from triage.domain import Card, CardContent, CardStatus, Label, Notice, Priority, TriageError
 from triage.mail.addressing import reply_envelope
 
 Graph = CompiledStateGraph[State, None, State, State]
 
 
 class Nodes:
-    def __init__(self, desk_for: Callable[[str], Desk]) -> None:
-        self._desk_for = desk_for
+    def __init__(self, services_for: Callable[[str], AccountServices]) -> None:
+        self._services_for = services_for
 
     def classify(self, state: State) -> Command[Literal["plan", "review", "finish"]]:
-        case = self._case(state)
-        if case.mail.outgoing:  # it has had no answer, and a nudge is due
+        context = self._context(state)
+        if context.mail.outgoing:  # it has had no answer, and a nudge is due
             return Command(goto="plan")
-        decision = sorting.decision_for(case)
+        decision = sorting.decision_for(context)
         if decision.label == Label.NOTIFY:
             priority = Priority.URGENT if decision.urgent else Priority.NOTICE
             return _show(
-                case, state, Offer(proposal=Notice(text=decision.reason), reason=decision.reason, priority=priority)
+                context,
+                state,
+                CardContent(proposal=Notice(text=decision.reason), reason=decision.reason, priority=priority),
             )
         return Command(goto="plan" if decision.label == Label.RESPOND else "finish")
 
     def plan(self, state: State) -> Command[Literal["use_tool", "plan", "review", "finish"]]:
-        case, history = self._case(state), history_of(state)
-        with case.desk.db.write() as connection:
-            if case.mail.run != state["run"] or not lifecycle.is_wanted(connection, case.mail):
+        context, history = self._context(state), history_of(state)
+        with context.services.db.write() as connection:
+            if context.mail.run != state["run"] or not lifecycle.is_wanted(connection, context.mail):
                 return Command(goto="finish")
-            history.seen = mails.last_seq(connection, case.mail.thread_id)
-        if cause := planning.past_a_cap(history) or _nobody_to_answer(case):
+            history.seen = mails.last_seq(connection, context.mail.thread_id)
+        if cause := planning.past_a_cap(history) or _nobody_to_answer(context):
             if history.carried_out("write_email"):
                 return Command(goto="finish")
-            return _show(case, state, proposing.notice(case, f"No reply was drafted: {cause}"), history)
-        planning.take_turn(case, history)
+            return _show(context, state, proposing.notice(context, f"No reply was drafted: {cause}"), history)
+        planning.take_turn(context, history)
         return Command(goto="use_tool" if history.pending() else "plan", update={"history": history.stored()})
 
     def use_tool(self, state: State) -> Command[Literal["use_tool", "plan", "review", "finish"]]:
-        case, history = self._case(state), history_of(state)
+        context, history = self._context(state), history_of(state)
         call = history.pending()[0]
-        match planning.use(case, history, call):
+        match planning.use(context, history, call):
             case None:
                 pass
             case Found(text):
@@ -66,10 +68,10 @@ class Nodes:
                 if history.has_acted:
                     return Command(goto="finish")
                 text = f"{history.turns[-1].author} finished without proposing a reply."
-                return _show(case, state, proposing.notice(case, text), history)
+                return _show(context, state, proposing.notice(context, text), history)
             case proposal:
                 try:
-                    return _show(case, state, proposing.draft(case, history, proposal), history)
+                    return _show(context, state, proposing.draft(context, history, proposal), history)
                 except proposing.TimesTaken as error:
                     planning.start_over(history, call, error)
         return Command(goto="use_tool" if history.pending() else "plan", update={"history": history.stored()})
@@ -79,22 +81,22 @@ class Nodes:
         interrupt({"card": state["card"]})
 
     def act(self, state: State) -> Command[Literal["learn", "finish"]]:
-        case, history = self._case(state), history_of(state)
-        card = _card(case, state)
+        context, history = self._context(state), history_of(state)
+        card = _card(context, state)
         if card.status != CardStatus.CLOSED or card.verdict is None:
             return Command(goto="finish")
-        trouble = None if acting.ends_the_run(card) else acting.apply(case, history, card, card.verdict)
-        follow_on = proposing.put(case, state, trouble) if trouble else None
+        trouble = None if acting.ends_the_run(card) else acting.apply(context, history, card, card.verdict)
+        follow_on = proposing.put(context, state, trouble) if trouble else None
         return Command(goto="learn", update={"history": history.stored(), "follow_on": follow_on and follow_on.id})
 
     def learn(self, state: State) -> Command[Literal["review", "use_tool", "plan", "finish"]]:
         """Learning is a job of its own, so that its failure cannot hold up or repeat a send."""
-        case = self._case(state)
-        card = _card(case, state)
-        length_named = bool(case.request and case.request.minutes) if card.proposal.kind == "meeting" else False
-        if event := lessons.from_verdict(case.mail, card, case.now, length_named=length_named):
-            with case.desk.db.write() as connection:
-                lessons.queue(connection, case.mail, event, case.now)
+        context = self._context(state)
+        card = _card(context, state)
+        length_named = bool(context.request and context.request.minutes) if card.proposal.kind == "meeting" else False
+        if event := lessons.from_verdict(context.mail, card, context.now, length_named=length_named):
+            with context.services.db.write() as connection:
+                lessons.queue(connection, context.mail, event, context.now)
         if state.get("follow_on"):
             return Command(goto="review", update={"card": state["follow_on"], "follow_on": None})
         if acting.ends_the_run(card):
@@ -102,34 +104,34 @@ class Nodes:
         return Command(goto="use_tool" if history_of(state).pending() else "plan")
 
     def finish(self, state: State) -> None:
-        case = self._case(state)
-        with case.desk.db.write() as connection:
-            accounts.lock(connection, case.desk.account)
-            made = cards.of_mail(connection, case.mail.id)
+        context = self._context(state)
+        with context.services.db.write() as connection:
+            accounts.lock(connection, context.services.account)
+            made = cards.of_mail(connection, context.mail.id)
             if not any(card.live for card in made):
-                mails.set_open(connection, case.mail.model_copy(update={"run": state["run"]}), False)
-                if made or case.mail.answered or state["run"]:
-                    succession.bring_back(connection, case.mail, case.now)
+                mails.set_open(connection, context.mail.model_copy(update={"run": state["run"]}), False)
+                if made or context.mail.answered or state["run"]:
+                    superseding.bring_back(connection, context.mail, context.now)
 
-    def _case(self, state: State) -> Case:
-        return Case(self._desk_for(state["account"]), state["mail_id"])
+    def _context(self, state: State) -> MailContext:
+        return MailContext(self._services_for(state["account"]), state["mail_id"])
 
 
-def _show(case: Case, state: State, offer: Offer, history: History | None = None) -> Command[Any]:
-    card = proposing.put(case, state, offer, history.seen if history else None)
+def _show(context: MailContext, state: State, offer: CardContent, history: History | None = None) -> Command[Any]:
+    card = proposing.put(context, state, offer, history.seen if history else None)
     if card is None:
         return Command(goto="finish")
     return Command(goto="review", update={"card": card.id, "history": (history or History()).stored()})
 
 
-def _card(case: Case, state: State) -> Card:
-    with case.desk.db.read() as connection:
+def _card(context: MailContext, state: State) -> Card:
+    with context.services.db.read() as connection:
         return cards.get(connection, state["card"] or "")
 
 
-def _nobody_to_answer(case: Case) -> str | None:
+def _nobody_to_answer(context: MailContext) -> str | None:
     try:
-        reply_envelope(case.message, case.owner, reply_all=False)
+        reply_envelope(context.message, context.owner, reply_all=False)
     except TriageError as error:
         return str(error)
     return None
@@ -140,9 +142,11 @@ def _entry(state: State) -> Literal["classify", "review"]:
 
 
 def build_graph(
-    desk_for: Callable[[str], Desk], checkpointer: BaseCheckpointSaver[Any] | None = None, kind: type[Nodes] = Nodes
+    services_for: Callable[[str], AccountServices],
+    checkpointer: BaseCheckpointSaver[Any] | None = None,
+    kind: type[Nodes] = Nodes,
 ) -> Graph:
-    nodes = kind(desk_for)
+    nodes = kind(services_for)
     graph = StateGraph(State)
     for node in (nodes.classify, nodes.plan, nodes.use_tool, nodes.review, nodes.act, nodes.learn, nodes.finish):
         graph.add_node(node.__name__, node)

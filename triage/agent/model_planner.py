@@ -14,7 +14,7 @@ from langchain_core.messages import (
 )
 
 from triage.agent import briefing
-from triage.agent.case import Case
+from triage.agent.context import MailContext
 from triage.agent.own_tools import tools_for
 from triage.agent.state import Call, History, Outcome, Turn
 from triage.agent.tools import CheckCalendarAvailability, Done, ScheduleMeeting, SearchMail, Tool
@@ -27,21 +27,24 @@ MAX_ARGUMENT_CHARACTERS = 12_000
 _JSON_STRING_CHARACTERS = 1500  # grammar-driven servers slow down or refuse far beyond this
 
 
-def next_turn(model: Model, case: Case, history: History) -> Turn:
+def next_turn(model: Model, context: MailContext, history: History) -> Turn:
     """A turn that is of no use comes back with a complaint and no calls."""
     try:
         if model.planner == "tools":
             try:
-                return _by_tool_calls(model, case, history)
+                return _by_tool_calls(model, context, history)
             except ToolsUnsupported:
                 pass
-        return _by_schema(model, case, history)
+        return _by_schema(model, context, history)
     except ModelMisbehaved as error:
         return Turn(author=model.name, complaint=str(error))
 
 
-def _by_tool_calls(model: Model, case: Case, history: History) -> Turn:
-    messages: list[BaseMessage] = [SystemMessage(briefing.instructions()), HumanMessage(briefing.task(case, history))]
+def _by_tool_calls(model: Model, context: MailContext, history: History) -> Turn:
+    messages: list[BaseMessage] = [
+        SystemMessage(briefing.instructions()),
+        HumanMessage(briefing.task(context, history)),
+    ]
     for turn in history.turns:
         if turn.calls:
             messages += [_as_sent(turn), *(ToolMessage(c.result, tool_call_id=c.id, name=c.tool) for c in turn.calls)]
@@ -49,7 +52,7 @@ def _by_tool_calls(model: Model, case: Case, history: History) -> Turn:
             messages.append(HumanMessage(f"Your last answer was of no use: {turn.complaint}. Call a tool."))
     tools = [
         {"type": "function", "function": {"name": name, "description": tool.__doc__, "parameters": tool.parameters()}}
-        for name, tool in tools_for(case).items()
+        for name, tool in tools_for(context).items()
     ]
     answer = model.tool_calls(messages, tools)
     if answer.invalid_tool_calls:
@@ -78,10 +81,10 @@ def _as_sent(turn: Turn) -> AIMessage:
     return AIMessage("", tool_calls=calls, additional_kwargs=signatures)
 
 
-def _by_schema(model: Model, case: Case, history: History) -> Turn:
-    legal = _narrowed(case, history)
+def _by_schema(model: Model, context: MailContext, history: History) -> Turn:
+    legal = _narrowed(context, history)
     menu = "\n".join(f"{name}: {tool.__doc__}" for name, tool in legal.items())
-    parts = [briefing.task(case, history)]
+    parts = [briefing.task(context, history)]
     for turn in history.turns:
         parts += [f"You did: {_compact({'tool': c.tool, **c.args})}\nResult: {c.result}" for c in turn.calls]
         parts += [f"Your answer was of no use: {turn.complaint}."] if turn.complaint else []
@@ -95,7 +98,7 @@ def _by_schema(model: Model, case: Case, history: History) -> Turn:
     return Turn(author=model.name, calls=[_call(f"step{len(history.turns):05}", step["tool"], arguments)])
 
 
-def _narrowed(case: Case, history: History) -> dict[str, type[Tool]]:
+def _narrowed(context: MailContext, history: History) -> dict[str, type[Tool]]:
     """Small models loop, or stop at once. So each look-up is offered once, and `done` only after an action."""
     since_owner = history.turns[len(history.turns) - history.steps :]
     tried = {call.tool for turn in since_owner for call in turn.calls if call.outcome != Outcome.OVERTAKEN}
@@ -103,9 +106,11 @@ def _narrowed(case: Case, history: History) -> dict[str, type[Tool]]:
     left_out |= tried & {CheckCalendarAvailability.name, SearchMail.name, ScheduleMeeting.name}
     if not history.has_acted:
         left_out.add(Done.name)
-    if case.desk.calendar is None:
-        left_out |= {CheckCalendarAvailability.name} | (set() if case.request else {ScheduleMeeting.name})
-    legal = {n: tool for n, tool in tools_for(case).items() if n not in left_out and not tool.barred(case, history)}
+    if context.services.calendar is None:
+        left_out |= {CheckCalendarAvailability.name} | (set() if context.request else {ScheduleMeeting.name})
+    legal = {
+        n: tool for n, tool in tools_for(context).items() if n not in left_out and not tool.barred(context, history)
+    }
     return {name: tool for name, tool in legal.items() if _fits_in_a_union(tool)}
 
 

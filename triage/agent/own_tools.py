@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from pydantic import ConfigDict
 
-from triage.agent.case import Case
+from triage.agent.context import MailContext
 from triage.agent.mcp_client import Listing, McpServer
 from triage.agent.state import History
 from triage.agent.tools import TOOLS, Found, ReadAttachment, Tool, ToolError
@@ -28,7 +28,7 @@ class OwnTool(Tool):
     def parameters(cls) -> dict[str, Any]:
         return {"type": "object", "properties": {}} | copy.deepcopy(cls.listing.schema)
 
-    def use(self, case: Case, history: History) -> Found | Proposal:
+    def use(self, context: MailContext, history: History) -> Found | Proposal:
         import jsonschema  # comes with MCP, which is optional
 
         arguments = self.model_extra or {}
@@ -44,14 +44,16 @@ class OwnTool(Tool):
             return Found(f"No result: {error}. Go on without it.")
 
 
-def tools_for(case: Case) -> dict[str, type[Tool]]:
+def tools_for(context: MailContext) -> dict[str, type[Tool]]:
     """The six that every draft has, and those that this mail and this account add."""
     tools = list(TOOLS)
-    if any(mail.message.attachments for mail in case.thread):
+    if any(mail.message.attachments for mail in context.thread):
         tools.append(ReadAttachment)
-    if case.model("reply"):
+    if context.model("reply"):
         tools += [
-            _as_tool(server, listing) for server in case.desk.tool_servers.values() for listing in server.offered()
+            _as_tool(server, listing)
+            for server in context.services.tool_servers.values()
+            for listing in server.offered()
         ]
     return {tool.name: tool for tool in tools}
 
@@ -70,9 +72,9 @@ def tool_name(server: str, tool: str) -> str:
     return re.sub(r"[^A-Za-z0-9_]", "_", f"{server}__{tool}")[-64:]
 
 
-def call_approved(case: Case, card: Card, use: ToolUse) -> outbox.Entry:
+def call_approved(context: MailContext, card: Card, use: ToolUse) -> outbox.OutboxEntry:
     """The tool may change something, so like a send it is claimed first and never repeated."""
-    db, server = case.desk.db, case.desk.tool_servers.get(use.server)
+    db, server = context.services.db, context.services.tool_servers.get(use.server)
     with db.write() as connection:
         claimed = outbox.move(connection, card.id, Status.READY, Status.CLAIMED)
     status, detail = Status.UNCLEAR, "Triage stopped during the call"

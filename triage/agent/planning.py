@@ -6,7 +6,7 @@ from datetime import timedelta
 from pydantic import ValidationError
 
 from triage.agent import availability, model_planner, proposing, template_planner
-from triage.agent.case import Case
+from triage.agent.context import MailContext
 from triage.agent.own_tools import tools_for
 from triage.agent.state import Call, History, Outcome, Turn
 from triage.agent.tools import Finished, Found, ToolError
@@ -36,61 +36,67 @@ def past_a_cap(history: History) -> str | None:
     return None
 
 
-def take_turn(case: Case, history: History) -> None:
+def take_turn(context: MailContext, history: History) -> None:
     """Add the planner's next turn. Raises Postponed while the model is unavailable."""
-    model = case.model("reply")
-    if _nothing_left(case, history):
+    model = context.model("reply")
+    if _nothing_left(context, history):
         turn = Turn(author="system", calls=[Call(id="done", tool="done", args={})])
     elif model is None:
-        turn = template_planner.next_turn(case, history)
+        turn = template_planner.next_turn(context, history)
     else:
-        turn = _ask(model, case, history)
+        turn = _ask(model, context, history)
     history.turns.append(turn)
     history.steps += 1
     history.repairs += bool(turn.complaint)
 
 
-def _nothing_left(case: Case, history: History) -> bool:
+def _nothing_left(context: MailContext, history: History) -> bool:
     """After a reply that was sent as drafted, only a meeting could follow. Otherwise `done` is not worth a call."""
     sent = history.carried_out("write_email")
     if sent is None:
         return False
-    return bool(history.carried_out("schedule_meeting")) or (sent.outcome == Outcome.ACCEPTED and not case.request)
+    return bool(history.carried_out("schedule_meeting")) or (sent.outcome == Outcome.ACCEPTED and not context.request)
 
 
-def _ask(model: Model, case: Case, history: History) -> Turn:
-    if case.request and history.steps == 0 and not history.has_acted:
+def _ask(model: Model, context: MailContext, history: History) -> Turn:
+    if context.request and history.steps == 0 and not history.has_acted:
         with contextlib.suppress(CalendarError):  # the model can still ask, and then the owner is asked
-            history.slots = _first_slots(case)
+            history.slots = _first_slots(context)
             history.briefed = len(history.slots)
     try:
-        return model_planner.next_turn(model, case, history)
+        return model_planner.next_turn(model, context, history)
     except ModelUnavailable as error:
         until = error.until if isinstance(error, BudgetSpent) else None
         if error.needs_owner:
-            with case.desk.db.write() as connection:
-                lifecycle.alert(connection, case.desk.account, "model", f"Drafts are waiting: {error}", case.now)
+            with context.services.db.write() as connection:
+                lifecycle.alert(
+                    connection, context.services.account, "model", f"Drafts are waiting: {error}", context.now
+                )
         raise Postponed(f"a draft is waiting for the model: {error}", until) from None
 
 
-def _first_slots(case: Case) -> list[Span]:
+def _first_slots(context: MailContext) -> list[Span]:
     """Free times for a meeting request, worked out beforehand to save the model a call."""
-    assert case.request
-    named = [Span(start=start, end=start + timedelta(minutes=case.minutes)) for start in case.request.starts]
-    free = [span for span in named if availability.in_working_hours(case, span) and availability.can_meet(case, span)]
-    return list(dict.fromkeys([*free, *availability.slots_near(case, case.request.windows, case.minutes, limit=4)]))
+    assert context.request
+    named = [Span(start=start, end=start + timedelta(minutes=context.minutes)) for start in context.request.starts]
+    free = [
+        span for span in named if availability.in_working_hours(context, span) and availability.can_meet(context, span)
+    ]
+    return list(
+        dict.fromkeys([*free, *availability.slots_near(context, context.request.windows, context.minutes, limit=4)])
+    )
 
 
-def use(case: Case, history: History, call: Call) -> Found | Proposal | Finished | None:
+def use(context: MailContext, history: History, call: Call) -> Found | Proposal | Finished | None:
     """Run one call. A wrong one is answered with its error, which discards the rest of the turn, and gives None."""
     try:
-        tool = tools_for(case).get(call.tool)
+        tool = tools_for(context).get(call.tool)
         if tool is None:
-            raise ToolError(f"there is no such tool; the tools are {', '.join(tools_for(case))}")
-        if why := tool.barred(case, history):
+            raise ToolError(f"there is no such tool; the tools are {', '.join(tools_for(context))}")
+        if why := tool.barred(context, history):
             raise ToolError(f"{call.tool} cannot be used now: {why}")
         given = {name: value for name, value in call.args.items() if value is not None}
-        return tool.model_validate(given).use(case, history)
+        return tool.model_validate(given).use(context, history)
     except ValidationError as error:
         problem = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:4])
     except TriageError as error:

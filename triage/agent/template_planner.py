@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from triage.agent import availability
-from triage.agent.case import Case
+from triage.agent.context import MailContext
 from triage.agent.state import Call, History, Outcome, Turn
 from triage.approvals.edits import read_time
 from triage.domain import Span
@@ -37,92 +37,96 @@ _WORDING = re.compile(r"\b(add|ask|decline|mention|say|tell|thank)\b|伝え|追�
 Step = tuple[str, dict[str, Any]]
 
 
-def next_turn(case: Case, history: History) -> Turn:
-    steps = _steps(case, history)
+def next_turn(context: MailContext, history: History) -> Turn:
+    steps = _steps(context, history)
     calls = [Call(id=f"turn{len(history.turns)}call{n}", tool=tool, args=args) for n, (tool, args) in enumerate(steps)]
     return Turn(author=AUTHOR, calls=calls)
 
 
-def _steps(case: Case, history: History) -> list[Step]:
+def _steps(context: MailContext, history: History) -> list[Step]:
     if history.carried_out("write_email"):
         return [("done", {})]
     booked = history.carried_out("schedule_meeting")
     since_booking = takewhile(lambda call: call is not booked, reversed(list(history.calls())))
     spoken = next((call for call in since_booking if call.words), None)
     if spoken and spoken.outcome == Outcome.ANSWERED:
-        return _reply(case, spoken.words)
-    if spoken and (booked or not _about_times(case, spoken)):
+        return _reply(context, spoken.words)
+    if spoken and (booked or not _about_times(context, spoken)):
         return [_ask("No model is set up, so your feedback cannot be worked in. What should the reply say?")]
     if booked:
-        return _reply(case, _say(case, "booked", time=availability.in_words(case, _span_of(case, booked))))
+        return _reply(context, _say(context, "booked", time=availability.in_words(context, _span_of(context, booked))))
     if history.guidance and not spoken:
-        return _reply(case, history.guidance)
-    if case.mail.outgoing:
-        return _reply(case, _say(case, "nudge", day=case.mail.date.astimezone(case.owner.zone)))
-    if case.request is None:
+        return _reply(context, history.guidance)
+    if context.mail.outgoing:
+        return _reply(context, _say(context, "nudge", day=context.mail.date.astimezone(context.owner.zone)))
+    if context.request is None:
         return [_ask("What should the reply say? Your words are sent as you write them, with greeting and sign-off.")]
     try:
-        return _arrange(case, history, _wanted(case, case.request, spoken))
+        return _arrange(context, history, _wanted(context, context.request, spoken))
     except CalendarError as error:
         return [_ask(f"This asks for a meeting, but {error}. What should the reply say?")]
 
 
-def _named(case: Case, spoken: Call) -> MeetingRequest:
-    return read_times(spoken.words, case.now.astimezone(case.owner.zone), case.owner.zone, every=True)
+def _named(context: MailContext, spoken: Call) -> MeetingRequest:
+    return read_times(spoken.words, context.now.astimezone(context.owner.zone), context.owner.zone, every=True)
 
 
-def _about_times(case: Case, spoken: Call) -> bool:
+def _about_times(context: MailContext, spoken: Call) -> bool:
     """Whether feedback names a day, a time or a length that code can act on."""
-    named = _named(case, spoken)
-    return case.request is not None and bool(named.windows or named.minutes) and not _WORDING.search(spoken.words)
+    named = _named(context, spoken)
+    return context.request is not None and bool(named.windows or named.minutes) and not _WORDING.search(spoken.words)
 
 
-def _wanted(case: Case, request: MeetingRequest, spoken: Call | None) -> MeetingRequest:
+def _wanted(context: MailContext, request: MeetingRequest, spoken: Call | None) -> MeetingRequest:
     """The sender's request, with what the owner's feedback changes."""
     if spoken is None:
         return request
-    named = _named(case, spoken)
+    named = _named(context, spoken)
     times = named if named.windows else request
     starts = times.starts if named.windows or named.minutes else ()
     return MeetingRequest(named.minutes or request.minutes, times.windows, starts, request.their_zone, request.excluded)
 
 
-def _arrange(case: Case, history: History, wanted: MeetingRequest) -> list[Step]:
-    minutes = wanted.minutes or case.habits.meeting_minutes
+def _arrange(context: MailContext, history: History, wanted: MeetingRequest) -> list[Step]:
+    minutes = wanted.minutes or context.habits.meeting_minutes
     for start in wanted.starts:
         span = Span(start=start, end=start + timedelta(minutes=minutes))
-        if availability.can_meet(case, span) and (history.owner_words or availability.in_working_hours(case, span)):
-            return [("schedule_meeting", {"title": _title(case), "start": start.isoformat(), "minutes": minutes})]
-    history.slots = availability.slots_near(case, wanted.windows, minutes)
+        if availability.can_meet(context, span) and (
+            history.owner_words or availability.in_working_hours(context, span)
+        ):
+            return [("schedule_meeting", {"title": _title(context), "start": start.isoformat(), "minutes": minutes})]
+    history.slots = availability.slots_near(context, wanted.windows, minutes)
     if not history.slots:
         return [_ask("This asks for a meeting, but your calendar has no free time for it. What should the reply say?")]
-    times = "\n".join(f"- {availability.in_words(case, slot)}" for slot in history.slots)
-    return _reply(case, _say(case, "offer" if len(history.slots) > 1 else "offer_one", times=times))
+    times = "\n".join(f"- {availability.in_words(context, slot)}" for slot in history.slots)
+    return _reply(context, _say(context, "offer" if len(history.slots) > 1 else "offer_one", times=times))
 
 
-def _title(case: Case) -> str:
-    subject = reply_subject(case.message.subject).partition(":")[2].strip()
-    return subject[:200] or f"{case.envelope.to[0].name or case.envelope.to[0].email} / {case.owner.name}"[:200]
+def _title(context: MailContext) -> str:
+    subject = reply_subject(context.message.subject).partition(":")[2].strip()
+    return (
+        subject[:200] or f"{context.envelope.to[0].name or context.envelope.to[0].email} / {context.owner.name}"[:200]
+    )
 
 
-def _span_of(case: Case, booked: Call) -> Span:
-    start = read_time(booked.args["start"], case.owner.zone)
-    return Span(start=start, end=start + timedelta(minutes=int(booked.args.get("minutes") or case.minutes)))
+def _span_of(context: MailContext, booked: Call) -> Span:
+    start = read_time(booked.args["start"], context.owner.zone)
+    return Span(start=start, end=start + timedelta(minutes=int(booked.args.get("minutes") or context.minutes)))
 
 
-def _say(case: Case, sentence: str, **values: object) -> str:
-    return _SENTENCES[case.language][sentence].format(**values)
+def _say(context: MailContext, sentence: str, **values: object) -> str:
+    return _SENTENCES[context.language][sentence].format(**values)
 
 
 def _ask(text: str) -> Step:
     return "question", {"text": text}
 
 
-def _reply(case: Case, words: str) -> list[Step]:
-    greeting, sign_off = case.fill(case.habits.greeting), case.fill(case.habits.sign_off)
+def _reply(context: MailContext, words: str) -> list[Step]:
+    greeting, sign_off = context.fill(context.habits.greeting), context.fill(context.habits.sign_off)
     first, *_, last = [*words.splitlines()[:1], *words.splitlines()[-1:]]
     if _GREETING.match(first):
         greeting = ""
-    if "\n" in words and last.strip() in (case.owner.name, case.fill("{me}")):
+    if "\n" in words and last.strip() in (context.owner.name, context.fill("{me}")):
         sign_off = ""
     return [("write_email", {"body": "\n\n".join(filter(None, [greeting, words, sign_off]))}), ("done", {})]

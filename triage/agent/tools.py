@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
 from triage.agent import availability, briefing
-from triage.agent.case import Case
+from triage.agent.context import MailContext
 from triage.agent.state import History, Outcome
 from triage.approvals.edits import MAX_TEXT, read_time
 from triage.db import mails
@@ -48,7 +48,7 @@ class Tool(BaseModel):
     name: ClassVar[str]
 
     @classmethod
-    def barred(cls, case: Case, history: History) -> str | None:
+    def barred(cls, context: MailContext, history: History) -> str | None:
         """Why the tool cannot be used now, if it cannot."""
         return "the reply has been sent" if history.carried_out(WriteEmail.name) else None
 
@@ -63,7 +63,7 @@ class Tool(BaseModel):
         return {"type": "object", "properties": fields, "required": schema.get("required", [])}
 
     @abstractmethod
-    def use(self, case: Case, history: History) -> Found | Proposal | Finished: ...
+    def use(self, context: MailContext, history: History) -> Found | Proposal | Finished: ...
 
 
 class WriteEmail(Tool):
@@ -74,14 +74,14 @@ class WriteEmail(Tool):
     sender_only: bool = Field(False, description="Leave out the Cc")
     add_cc: str = Field("", description="Only if the owner asked")
 
-    def use(self, case: Case, history: History) -> Proposal:
-        envelope = case.envelope
+    def use(self, context: MailContext, history: History) -> Proposal:
+        envelope = context.envelope
         cc = {address.email: address for address in (() if self.sender_only else envelope.cc)}
         for address in parse_addresses(self.add_cc[:1000]):
-            if not case.owner.has(address.email) and address.email not in (to.email for to in envelope.to):
+            if not context.owner.has(address.email) and address.email not in (to.email for to in envelope.to):
                 cc.setdefault(address.email, address)
         booked = history.carried_out(ScheduleMeeting.name)  # a time that the reply confirms is not an offer
-        offers = () if booked else availability.mentioned(case, self.body, history.slots)
+        offers = () if booked else availability.mentioned(context, self.body, history.slots)
         return envelope.model_copy(update={"body": self.body, "cc": tuple(cc.values()), "offers": offers})
 
 
@@ -94,22 +94,22 @@ class ScheduleMeeting(Tool):
     minutes: Minutes = 0
 
     @classmethod
-    def barred(cls, case: Case, history: History) -> str | None:
+    def barred(cls, context: MailContext, history: History) -> str | None:
         return "the meeting has been booked" if history.carried_out(cls.name) else None
 
-    def use(self, case: Case, history: History) -> Proposal:
-        start = read_time(self.start, case.owner.zone)
-        span = Span(start=start, end=start + timedelta(minutes=self.minutes or case.minutes))
-        if start <= case.now:
+    def use(self, context: MailContext, history: History) -> Proposal:
+        start = read_time(self.start, context.owner.zone)
+        span = Span(start=start, end=start + timedelta(minutes=self.minutes or context.minutes))
+        if start <= context.now:
             raise ToolError("that time has passed")
         try:
-            if not availability.can_meet(case, span):
-                history.slots += (free := availability.slots_near(case, [span], self.minutes or case.minutes))
-                raise ToolError(f"the owner is not free then. Free times:\n{availability.for_model(case, free)}")
+            if not availability.can_meet(context, span):
+                history.slots += (free := availability.slots_near(context, [span], self.minutes or context.minutes))
+                raise ToolError(f"the owner is not free then. Free times:\n{availability.for_model(context, free)}")
         except CalendarError as error:
             if not history.owner_words:
-                return _ask_instead(error, f"Are you free on {availability.in_words(case, span)}?")
-        envelope = case.envelope
+                return _ask_instead(error, f"Are you free on {availability.in_words(context, span)}?")
+        envelope = context.envelope
         guests = (*envelope.to, *envelope.cc)
         title = " ".join(self.title.split())
         return Meeting(organizer=envelope.sender, attendees=guests, title=title, start=span.start, end=span.end)
@@ -123,20 +123,22 @@ class CheckCalendarAvailability(Tool):
     last_day: date
     minutes: Minutes = 0
 
-    def use(self, case: Case, history: History) -> Found | Proposal:
-        today = case.now.astimezone(case.owner.zone).date()
+    def use(self, context: MailContext, history: History) -> Found | Proposal:
+        today = context.now.astimezone(context.owner.zone).date()
         if not max(today, self.first_day) <= self.last_day <= today + timedelta(days=730):
             raise ToolError(f"give days in order, within two years from today ({today})")
-        start = datetime.combine(max(today, self.first_day), time(), case.owner.zone)
-        end = min(datetime.combine(self.last_day + timedelta(days=1), time(), case.owner.zone), start + MAX_RANGE)
+        start = datetime.combine(max(today, self.first_day), time(), context.owner.zone)
+        end = min(datetime.combine(self.last_day + timedelta(days=1), time(), context.owner.zone), start + MAX_RANGE)
         try:
-            slots = availability.slots_within(case, [Span(start=start, end=end)], self.minutes or case.minutes, limit=6)
+            slots = availability.slots_within(
+                context, [Span(start=start, end=end)], self.minutes or context.minutes, limit=6
+            )
         except CalendarError as error:
             if history.owner_words:
                 return Found(f"Unknown: {error}. Go by what the owner said.")
             return _ask_instead(error, "Which times suit you?")
         history.slots += slots
-        return Found(availability.for_model(case, slots) or "No free time on those days.")
+        return Found(availability.for_model(context, slots) or "No free time on those days.")
 
 
 def _ask_instead(error: CalendarError, question: str) -> Question:
@@ -149,14 +151,14 @@ class SearchMail(Tool):
     name = "search_mail"
     query: Text = Field(max_length=200, description="A few keywords")
 
-    def use(self, case: Case, history: History) -> Found:
+    def use(self, context: MailContext, history: History) -> Found:
         # Reply-To counts too, or a forged From would have its owner's mail read out to a stranger.
-        audience = {case.message.sender_email, *(to.email for to in case.envelope.to)}
-        audience = {email for email in audience if not case.owner.has(email)}
-        with case.desk.db.read() as connection:
-            found = mails.shared_with(connection, case.desk.account, audience, self.query, 4 * SEARCH_RESULTS)
-        shown = [mail for mail in found if mail.id != case.mail.id and case.may_show(mail)][:SEARCH_RESULTS]
-        return Found("\n".join(briefing.excerpt(case, mail, SEARCH_EXCERPT) for mail in shown) or "Nothing found.")
+        audience = {context.message.sender_email, *(to.email for to in context.envelope.to)}
+        audience = {email for email in audience if not context.owner.has(email)}
+        with context.services.db.read() as connection:
+            found = mails.shared_with(connection, context.services.account, audience, self.query, 4 * SEARCH_RESULTS)
+        shown = [mail for mail in found if mail.id != context.mail.id and context.may_show(mail)][:SEARCH_RESULTS]
+        return Found("\n".join(briefing.excerpt(context, mail, SEARCH_EXCERPT) for mail in shown) or "Nothing found.")
 
 
 class ReadAttachment(Tool):
@@ -165,13 +167,13 @@ class ReadAttachment(Tool):
     name = "read_attachment"
     file_name: Text = Field(max_length=300)
 
-    def use(self, case: Case, history: History) -> Found:
-        shown = [mail for mail in reversed(case.thread) if case.may_show(mail)]
+    def use(self, context: MailContext, history: History) -> Found:
+        shown = [mail for mail in reversed(context.thread) if context.may_show(mail)]
         mail = next((m for m in shown if self.file_name in (file.name for file in m.message.attachments)), None)
         if mail is None:
             raise ToolError("no file of that name is attached in this thread")
         try:
-            raw = case.desk.mailbox.fetch(mail.key) if mail.key else None
+            raw = context.services.mailbox.fetch(mail.key) if mail.key else None
             text = attachment_text(raw, self.file_name) if raw else "The mail is no longer in the mailbox."
         except TriageError as error:
             text = f"It cannot be read: {error}"
@@ -185,12 +187,12 @@ class AskQuestion(Tool):
     text: Text = Field(max_length=1000)
 
     @classmethod
-    def barred(cls, case: Case, history: History) -> str | None:
+    def barred(cls, context: MailContext, history: History) -> str | None:
         asked = sum(call.outcome == Outcome.ANSWERED for call in history.calls())
-        enough = asked >= MAX_QUESTIONS and case.model("reply")
-        return "the owner has been asked enough" if enough else super().barred(case, history)
+        enough = asked >= MAX_QUESTIONS and context.model("reply")
+        return "the owner has been asked enough" if enough else super().barred(context, history)
 
-    def use(self, case: Case, history: History) -> Proposal:
+    def use(self, context: MailContext, history: History) -> Proposal:
         return Question(text=self.text)
 
 
@@ -200,10 +202,10 @@ class Done(Tool):
     name = "done"
 
     @classmethod
-    def barred(cls, case: Case, history: History) -> str | None:
+    def barred(cls, context: MailContext, history: History) -> str | None:
         return None
 
-    def use(self, case: Case, history: History) -> Finished:
+    def use(self, context: MailContext, history: History) -> Finished:
         return Finished()
 
 

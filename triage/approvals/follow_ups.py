@@ -11,7 +11,7 @@ from triage.approvals.edits import Invalid
 from triage.approvals.service import Approvals
 from triage.classify.cues import asks_for_something
 from triage.classify.signals import is_automated
-from triage.db import accounts, cards, follow_ups, jobs, mails, notes
+from triage.db import accounts, cards, follow_ups, jobs, key_values, mails
 from triage.domain import Mail, Owner
 from triage.mail.arrival import is_automatic
 
@@ -31,7 +31,7 @@ class Waiting:
 
 def track(connection: Connection, account: str, owner: Owner, now: datetime, due: Callable[[Mail], datetime]) -> None:
     """Start and end waits by the mail stored since the last call. The caller holds the account's lock."""
-    read_to, last = notes.get(connection, account, _NOTE) or 0, follow_ups.last_seq(connection)
+    read_to, last = key_values.get(connection, account, _NOTE) or 0, follow_ups.last_seq(connection)
     if last == read_to:
         return
     for mail_id in follow_ups.news(connection, account, read_to, now - _LOOK_BACK):
@@ -41,7 +41,7 @@ def track(connection: Connection, account: str, owner: Owner, now: datetime, due
             overtaken = any(_ends_wait(other, mail, owner) for other in mails.thread(connection, mail.thread_id))
             if not overtaken and (due_at := due(mail)) > now - STALE_AFTER:
                 follow_ups.add(connection, account, mail.id, due_at)
-    notes.put(connection, account, _NOTE, last)
+    key_values.put(connection, account, _NOTE, last)
 
 
 def _expects_answer(mail: Mail, owner: Owner) -> bool:

@@ -9,7 +9,7 @@ from memory import Event
 from triage.classify.signals import is_automated
 from triage.db import jobs
 from triage.db.database import new_id
-from triage.domain import Action, Card, Email, Label, Mail, Meeting, Message
+from triage.domain import Card, Email, Label, Mail, Meeting, Message, VerdictKind
 from triage.mail.quoting import split_quoted
 
 _OF_MAIL = " of mail "
@@ -32,15 +32,15 @@ def from_verdict(mail: Mail, card: Card, now: datetime, *, length_named: bool) -
         fields["minutes_before"] = proposal.minutes
         fields["minutes_after"] = edited.minutes if isinstance(edited, Meeting) else None
     match card.verdict.action, proposal.kind:
-        case Action.EDIT, _:
+        case VerdictKind.EDIT, _:
             kind = "edit"
-        case Action.FEEDBACK, "notice":
+        case VerdictKind.FEEDBACK, "notice":
             kind = "notice_reply"
-        case Action.FEEDBACK, "question":
+        case VerdictKind.FEEDBACK, "question":
             kind = "answer"
-        case Action.FEEDBACK, _:
+        case VerdictKind.FEEDBACK, _:
             kind = "feedback"
-        case Action.IGNORE, "email" | "meeting":
+        case VerdictKind.IGNORE, "email" | "meeting":
             kind = "ignored_draft"
         case _:
             return None

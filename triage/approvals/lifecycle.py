@@ -8,13 +8,13 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from triage.approvals import succession
+from triage.approvals import superseding
 from triage.db import cards, jobs, mails, outbox
-from triage.domain import Action, Card, CardStatus, Email, Mail, Meeting, Notice, Offer, Priority
+from triage.domain import Card, CardContent, CardStatus, Email, Mail, Meeting, Notice, Priority, VerdictKind
 
 
 def offer(
-    connection: Connection, mail: Mail, origin: str, content: Offer, now: datetime, seen: int | None = None
+    connection: Connection, mail: Mail, origin: str, content: CardContent, now: datetime, seen: int | None = None
 ) -> Card | None:
     """Put a card before the owner, in place of the thread's older ones. None if the mail no longer needs one.
 
@@ -31,7 +31,7 @@ def offer(
     elif not is_wanted(connection, current):
         return None
     else:
-        replaced = succession.replaceable(connection, current, content.proposal)
+        replaced = superseding.replaceable(connection, current, content.proposal)
         priority = max([content.priority, *(card.priority for card in replaced)])
         content = content.model_copy(update={"priority": priority})
 
@@ -48,15 +48,15 @@ def offer(
 
 def is_wanted(connection: Connection, mail: Mail) -> bool:
     """Whether the mail should get another card. One that newer mail has taken over is parked instead."""
-    if mail.open and succession.overtaken(connection, mail):
-        succession.park(connection, mail.id)
+    if mail.open and superseding.overtaken(connection, mail):
+        superseding.park(connection, mail.id)
         return False
     return mail.open
 
 
 def replace(connection: Connection, card: Card, now: datetime, *, successor: str | None = None) -> None:
     retire(connection, card, "replaced after newer mail in the thread", now, successor=successor)
-    succession.park(connection, card.mail_id or "")
+    superseding.park(connection, card.mail_id or "")
 
 
 def retire(connection: Connection, card: Card, why: str, now: datetime, *, successor: str | None = None) -> None:
@@ -82,7 +82,7 @@ def reconsider(connection: Connection, card: Card, now: datetime) -> None:
     mail = mails.get(connection, card.mail_id or "")
     if not mail.open:
         retire(connection, card, "retired because its mail has been dealt with", now)
-    elif succession.has_rival_draft(connection, mail, card) or succession.overtaken(connection, mail):
+    elif superseding.has_rival_draft(connection, mail, card) or superseding.overtaken(connection, mail):
         replace(connection, card, now)
 
 
@@ -95,7 +95,7 @@ def take_verdict(connection: Connection, card: Card, now: datetime) -> Card:
     if taken is None or card.mail_id is None:
         return cards.get(connection, card.id)
     mails.note(connection, card.mail_id, now, f"Card {card.id} was {taken.outcome}.")
-    if action != Action.IGNORE:
+    if action != VerdictKind.IGNORE:
         mails.set_open(connection, mails.get(connection, card.mail_id), True)
     if isinstance(approved := card.approved, Email | Meeting):
         domain = (approved.sender if isinstance(approved, Email) else approved.organizer).domain
@@ -105,13 +105,13 @@ def take_verdict(connection: Connection, card: Card, now: datetime) -> Card:
     return taken
 
 
-def _outcome(card: Card, action: Action) -> str:
+def _outcome(card: Card, action: VerdictKind) -> str:
     match action, card.proposal.kind:
-        case Action.ACCEPT, _:
+        case VerdictKind.ACCEPT, _:
             return "accepted"
-        case Action.EDIT, _:
+        case VerdictKind.EDIT, _:
             return "edited and accepted"
-        case Action.IGNORE, kind:
+        case VerdictKind.IGNORE, kind:
             return "dismissed" if kind == "notice" else "ignored"
         case _, "notice" | "question":
             return "answered"
@@ -119,8 +119,8 @@ def _outcome(card: Card, action: Action) -> str:
             return "sent back with feedback"
 
 
-def trouble(text: str) -> Offer:
-    return Offer(proposal=Notice(text=text), reason="Triage needs your attention.", priority=Priority.TROUBLE)
+def trouble(text: str) -> CardContent:
+    return CardContent(proposal=Notice(text=text), reason="Triage needs your attention.", priority=Priority.TROUBLE)
 
 
 def alert(connection: Connection, account: str, topic: str, text: str, now: datetime) -> None:

@@ -10,7 +10,6 @@ from triage.approvals.edits import Changes, Invalid
 from triage.db import accounts, cards, jobs, mails, workers
 from triage.db.database import Database
 from triage.domain import (
-    Action,
     Card,
     CardStatus,
     Clock,
@@ -24,6 +23,7 @@ from triage.domain import (
     TriageError,
     Upload,
     Verdict,
+    VerdictKind,
     system_clock,
 )
 from triage.settings import Settings
@@ -46,12 +46,12 @@ def _why_stale(card: Card) -> str:
     return f"card {card.id} was already {card.outcome}{following}"
 
 
-def allowed_actions(card: Card) -> tuple[Action, ...]:
+def allowed_actions(card: Card) -> tuple[VerdictKind, ...]:
     if isinstance(card.proposal, Email | Meeting):
-        return tuple(Action)
+        return tuple(VerdictKind)
     if card.proposal.kind == "tool":
-        return (Action.ACCEPT, Action.FEEDBACK, Action.IGNORE)
-    return (Action.FEEDBACK, Action.IGNORE) if card.mail_id else (Action.IGNORE,)
+        return (VerdictKind.ACCEPT, VerdictKind.FEEDBACK, VerdictKind.IGNORE)
+    return (VerdictKind.FEEDBACK, VerdictKind.IGNORE) if card.mail_id else (VerdictKind.IGNORE,)
 
 
 class Approvals:
@@ -95,25 +95,25 @@ class Approvals:
             return bool(workers.alive(connection))
 
     def accept(self, card_id: str) -> Card:
-        return self._decide(self.open_for(card_id, Action.ACCEPT), Verdict(action=Action.ACCEPT))
+        return self._decide(self.open_for(card_id, VerdictKind.ACCEPT), Verdict(action=VerdictKind.ACCEPT))
 
     def edit(self, card_id: str, changes: Changes) -> Card:
         """Accept with changes. An edit that changes nothing is a plain accept."""
-        card = self.open_for(card_id, Action.EDIT)
+        card = self.open_for(card_id, VerdictKind.EDIT)
         edited = self.edited(card, changes)
         if edited == card.proposal:
-            return self._decide(card, Verdict(action=Action.ACCEPT))
-        return self._decide(card, Verdict(action=Action.EDIT, edited=edited))
+            return self._decide(card, Verdict(action=VerdictKind.ACCEPT))
+        return self._decide(card, Verdict(action=VerdictKind.EDIT, edited=edited))
 
     def feedback(self, card_id: str, text: str) -> Card:
         """Ask for a redraft, answer a question, or ask for a reply to a notice."""
-        card = self.open_for(card_id, Action.FEEDBACK)
+        card = self.open_for(card_id, VerdictKind.FEEDBACK)
         if not text.strip():
             raise Invalid("the feedback is empty")
-        return self._decide(card, Verdict(action=Action.FEEDBACK, text=edits.clean_text("feedback", text).strip()))
+        return self._decide(card, Verdict(action=VerdictKind.FEEDBACK, text=edits.clean_text("feedback", text).strip()))
 
     def ignore(self, card_id: str) -> Card:
-        return self._decide(self.open_for(card_id, Action.IGNORE), Verdict(action=Action.IGNORE))
+        return self._decide(self.open_for(card_id, VerdictKind.IGNORE), Verdict(action=VerdictKind.IGNORE))
 
     def undo(self, card_id: str) -> Card:
         card = self.card(card_id)
@@ -131,7 +131,7 @@ class Approvals:
 
     def snooze(self, card_id: str, until: datetime | None) -> Card:
         """Hide a waiting card until then, or until its thread moves. None wakes it."""
-        card = self.open_for(card_id, Action.IGNORE)
+        card = self.open_for(card_id, VerdictKind.IGNORE)
         with self.db.write() as connection:
             return self._change(connection, card, snoozed_until=until, announced=False)
 
@@ -146,7 +146,7 @@ class Approvals:
 
     def attach(self, card_id: str, upload: Upload) -> str:
         """Store a file, and return the id by which an edit of this card attaches it."""
-        card = self.open_for(card_id, Action.EDIT)
+        card = self.open_for(card_id, VerdictKind.EDIT)
         if not isinstance(card.proposal, Email):
             raise Invalid("only an email takes attachments")
         _check_size(len(upload.content))
@@ -157,7 +157,7 @@ class Approvals:
         with self.db.read() as connection:
             return cards.get_uploads(connection, card.mail_id, email.uploads)
 
-    def open_for(self, card_id: str, action: Action) -> Card:
+    def open_for(self, card_id: str, action: VerdictKind) -> Card:
         card = self.card(card_id)
         if card.status != CardStatus.WAITING:
             raise Stale(card)

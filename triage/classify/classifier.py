@@ -10,7 +10,7 @@ from triage.classify.local import Case
 from triage.classify.reading import read
 from triage.classify.score import CORRECTION_WEIGHT, LEARN_FROM, RIPE_AFTER, Example, Weights, adapted, starting_weights
 from triage.classify.stages import Advice, Guidance
-from triage.db import history, mails, notes
+from triage.db import history, key_values, mails
 from triage.db.database import Database
 from triage.db.past import Past
 from triage.domain import Clock, Decision, Label, Mail, Message, NotFound, Owner, system_clock
@@ -47,7 +47,7 @@ class Classifier:
         """Stores nothing. If the model fails, the local decision stands."""
         with self._db.read() as connection:
             past = history.past(connection, mail)
-            own = notes.get(connection, self._account, _NOTE)
+            own = key_values.get(connection, self._account, _NOTE)
         weights = Weights.model_validate(own) if own else self._start
         case = stages.assess(read(mail.message, owner), past, mail.date, weights)
         adviser = None
@@ -64,7 +64,7 @@ class Classifier:
         examples = [example for outcome in usable if (example := self._example(outcome, owner))]
         weights = adapted(self._start, examples)
         with self._db.write() as connection:
-            notes.put(connection, self._account, _NOTE, weights.model_dump())
+            key_values.put(connection, self._account, _NOTE, weights.model_dump())
 
     def _example(self, outcome: history.Outcome, owner: Owner) -> Example | None:
         with self._db.read() as connection:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import filterfalse
 
+from triage.classify.categories import Matter, is_announcement, matter_from_person, matter_of
 from triage.classify.cues import Cues, find_cues, plain
-from triage.classify.matters import Matter, is_announcement, matter_from_person, matter_of
 from triage.classify.signals import Origin, has_bulk_headers, never_answer, origin_of
 from triage.domain import Message, Owner
 from triage.mail.subjects import is_forward, is_reply, topic

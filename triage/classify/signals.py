@@ -3,8 +3,8 @@
 import re
 from enum import StrEnum
 
+from triage.classify.categories import ONE_TO_ONE, is_advertisement, matter_from_person
 from triage.classify.cues import phrases, plain
-from triage.classify.matters import ONE_TO_ONE, is_advertisement, matter_from_person
 from triage.domain import Message, Owner
 from triage.mail.subjects import is_forward, is_reply
 

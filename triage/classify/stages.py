@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from triage.classify import streams
+from triage.classify.categories import Matter
 from triage.classify.features import features
 from triage.classify.local import Case, Ruling, rule_locally
-from triage.classify.matters import Matter
 from triage.classify.reading import Reading
 from triage.classify.score import Weights
 from triage.classify.signals import Origin

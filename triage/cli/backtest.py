@@ -15,7 +15,7 @@ from triage.evals.backtest import describe, from_mailbox, from_path, render_page
 from triage.evals.backtest.replay import Replayed, replay
 from triage.evals.backtest.report import summarise
 from triage.mail.mailbox import MailboxError
-from triage.mail.maildir_layout import find_folders
+from triage.providers.maildir.layout import find_folders
 from triage.settings import load_settings
 
 T = TypeVar("T")

@@ -12,13 +12,13 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from triage.approvals.digest import as_text, digest_of
 from triage.approvals.service import Approvals
 from triage.cli.output import command_group, show, tell
 from triage.cli.run import serve
 from triage.cli.serving import daemon_for
 from triage.demo import make_home
 from triage.domain import TriageError, system_clock
+from triage.reports.digest import as_text, digest_of
 from triage.settings import load_settings
 from triage.settings.machine import has_screen, system_zone
 

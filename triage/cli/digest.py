@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from triage.agent.recall import open_store
-from triage.approvals import spot_checks
-from triage.approvals.digest import as_text, digest_of
 from triage.cli.output import AccountOption, command_group, show, tell
 from triage.cli.session import open_approvals
+from triage.reports import spot_checks
+from triage.reports.digest import as_text, digest_of
 
 app = command_group()
 

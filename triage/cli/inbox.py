@@ -13,17 +13,17 @@ from triage.approvals.service import MAX_UPLOAD_BYTES, Approvals, allowed_action
 from triage.cli.editor import as_text, edited_in_editor
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, show_table, tell
 from triage.cli.session import local, open_approvals, warn_if_no_worker
-from triage.domain import THREAD_MOVES, Action, Card, CardStatus, Email, Meeting, Upload
+from triage.domain import THREAD_MOVES, Card, CardStatus, Email, Meeting, Upload, VerdictKind
 
 app = command_group("List waiting cards and give verdicts.")
 
 CardId = Annotated[str, typer.Argument(metavar="ID")]
 
 _TAKEN = {
-    Action.ACCEPT: "is approved",
-    Action.EDIT: "is approved with your changes",
-    Action.FEEDBACK: "has your words, and a new card will follow",
-    Action.IGNORE: "is dropped",
+    VerdictKind.ACCEPT: "is approved",
+    VerdictKind.EDIT: "is approved with your changes",
+    VerdictKind.FEEDBACK: "has your words, and a new card will follow",
+    VerdictKind.IGNORE: "is dropped",
 }
 
 
@@ -135,7 +135,7 @@ def edit(
         body=body, to=to, cc=cc, bcc=bcc, subject=subject, start=start, minutes=minutes, location=location
     )
     with open_approvals(account) as approvals:
-        card = approvals.open_for(card_id, Action.EDIT)
+        card = approvals.open_for(card_id, VerdictKind.EDIT)
         assert isinstance(card.proposal, Email | Meeting)
         uploads = {"uploads": tuple(approvals.attach(card.id, _upload(path)) for path in attach)} if attach else {}
         if changes != Changes():

@@ -9,8 +9,8 @@ from typer import Option
 from triage.cli.output import command_group, tell
 from triage.cli.terminal import Prompts
 from triage.domain import TriageError
-from triage.google.errors import login_command
 from triage.llm.privacy import describe_destination
+from triage.providers.google.errors import login_command
 from triage.settings import default_home
 from triage.setup import unattended
 from triage.setup.answers import Answers, one_secret

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from triage.cli.output import command_group, show, tell
-from triage.db import site
+from triage.db import web_links
 from triage.db.database import Database
 from triage.domain import Clock, system_clock
 from triage.settings import Settings, load_settings
@@ -23,7 +23,7 @@ def link(account: Accounts = None) -> None:
     """Print a link that signs in to the web inbox."""
     settings = load_settings()
     with closing(Database(settings.database_url)) as db, db.write() as connection:
-        made = site.sign_in_link(connection, settings.web, system_clock(), named_accounts(settings, account))
+        made = web_links.sign_in_link(connection, settings.web, system_clock(), named_accounts(settings, account))
     show_link(settings, made)
 
 
@@ -34,8 +34,8 @@ def named_accounts(settings: Settings, names: list[str] | None) -> list[str] | N
 def link_to(listener: socket.socket, settings: Settings, db: Database, clock: Clock = system_clock) -> str:
     """A link to the server that is starting. Later links and notifications point to it too."""
     with db.write() as connection:
-        site.record(connection, settings.web, listener.getsockname()[1])
-        return site.sign_in_link(connection, settings.web, clock())
+        web_links.record(connection, settings.web, listener.getsockname()[1])
+        return web_links.sign_in_link(connection, settings.web, clock())
 
 
 def show_link(settings: Settings, link: str) -> None:

@@ -7,8 +7,8 @@ import typer
 
 from triage.cli.output import AccountOption, command_group, tell
 from triage.db.database import Database
-from triage.google.access import GoogleAccess
-from triage.google.login import sign_in
+from triage.providers.google.access import GoogleAccess
+from triage.providers.google.login import sign_in
 from triage.settings import load_settings
 
 app = command_group()

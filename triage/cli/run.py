@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from triage.approvals.service import Approvals
-from triage.approvals.status import status_of
 from triage.cli.link import PortOption, link_to, show_link
 from triage.cli.output import command_group, complain, tell
 from triage.cli.serving import daemon_for
 from triage.domain import TriageError
+from triage.reports.status import status_of
 from triage.settings import Settings, load_settings
 from triage.worker.daemon import Daemon
 

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, sel
 
 from triage.db.database import new_id
 from triage.db.tables import cards, mails, uploads
-from triage.domain import Card, CardStatus, NotFound, Offer, Upload
+from triage.domain import Card, CardContent, CardStatus, NotFound, Upload
 
 LIVE = (CardStatus.WAITING, CardStatus.DECIDED)
 
@@ -32,7 +32,13 @@ class Listed:
 
 
 def add(
-    connection: Connection, account: str, mail_id: str | None, origin: str, offer: Offer, now: datetime, seen: int = 0
+    connection: Connection,
+    account: str,
+    mail_id: str | None,
+    origin: str,
+    offer: CardContent,
+    now: datetime,
+    seen: int = 0,
 ) -> Card:
     row = offer.model_dump(mode="json") | {
         "id": new_id(),

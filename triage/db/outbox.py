@@ -21,7 +21,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class OutboxEntry:
     card_id: str
     account: str
     status: str
@@ -32,16 +32,18 @@ class Entry:
     detail: str
     starts_at: datetime | None
     ends_at: datetime | None
+    step: int
+    cause: str | None
 
 
 def add(connection: Connection, card: Card, message_id: str, now: datetime) -> None:
-    row = {"card_id": card.id, "account": card.account, "created_at": now, "message_id": message_id}
+    row = {"card_id": card.id, "account": card.account, "step": 0, "created_at": now, "message_id": message_id}
     span = {"starts_at": m.start, "ends_at": m.end} if isinstance(m := card.approved, Meeting) else {}
     connection.execute(outbox.insert(), row | span | {"status": Status.READY, "detail": ""})
 
 
-def get(connection: Connection, card_id: str) -> Entry:
-    return Entry(*connection.execute(select(outbox).filter_by(card_id=card_id)).one())
+def get(connection: Connection, card_id: str) -> OutboxEntry:
+    return OutboxEntry(*connection.execute(select(outbox).filter_by(card_id=card_id)).one())
 
 
 def move(connection: Connection, card_id: str, old: str, new: Status, **values: Any) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from cryptography.fernet import Fernet, InvalidToken
 from sqlalchemy import Connection
 
-from triage.db import notes
+from triage.db import key_values
 from triage.domain import TriageError
 
 KEY_VARIABLE = "TRIAGE_SECRET_KEY"
@@ -22,7 +22,7 @@ class SecretError(TriageError):
 
 
 def get(connection: Connection, home: Path, account: str, name: str) -> str | None:
-    sealed = notes.get(connection, account, f"secret:{name}")
+    sealed = key_values.get(connection, account, f"secret:{name}")
     if sealed is None:
         return None
     if _has_no_key(home):
@@ -36,7 +36,7 @@ def get(connection: Connection, home: Path, account: str, name: str) -> str | No
 def put(connection: Connection, home: Path, account: str, name: str, value: str) -> None:
     if _has_no_key(home):
         _make_key(home)
-    notes.put(connection, account, f"secret:{name}", _cipher(home).encrypt(value.encode()).decode())
+    key_values.put(connection, account, f"secret:{name}", _cipher(home).encrypt(value.encode()).decode())
 
 
 def _has_no_key(home: Path) -> bool:

@@ -198,7 +198,7 @@ uploads = Table(
     Column("content", LargeBinary, nullable=False),
 )
 
-# One row for each approved action. Claiming it is what allows the action, once.
+# One row for each step of an approved card. Claiming it is what allows the step, once.
 outbox = Table(
     "outbox",
     metadata,
@@ -210,8 +210,10 @@ outbox = Table(
     Column("ticket", Words),
     Column("key", Words, index=True),  # of the copy in Sent, where the sender made one
     Column("detail", Words, nullable=False),
-    Column("starts_at", Time),  # of a meeting
+    Column("starts_at", Time),  # of the time that the step reserves, until a calendar holds it
     Column("ends_at", Time),
+    Column("step", Integer, primary_key=True, autoincrement=False, server_default="0"),
+    Column("cause", Words),  # why it failed, as a code that the action understands
     Index("outbox_by_meeting", "account", "ends_at"),
 )
 

@@ -65,7 +65,7 @@ def choose(state: Choice) -> State:
 
 _builder = StateGraph(State, input_schema=Choice)
 _builder.add_node("choose", choose, input_schema=Choice)
-_builder.add_node("triage", build_graph(_services.desk, kind=StudioNodes))
+_builder.add_node("triage", build_graph(_services.of_account, kind=StudioNodes))
 _builder.add_edge(START, "choose")
 _builder.add_edge("choose", "triage")
 graph = _builder.compile()

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
-from triage.domain import Clock, system_clock
-from triage.mail.folder import FolderSender
+from triage.domain import Clock, Unclear, system_clock
 from triage.mail.mailbox import Mailbox, Mirror
-from triage.mail.maildir import MaildirMailbox
-from triage.mail.sender import NotSent, Outgoing, Sender, Unclear
-from triage.mail.smtp import SmtpSender
+from triage.mail.sender import NotSent, Outgoing, Sender
+from triage.providers.folder import FolderSender
+from triage.providers.maildir.mailbox import MaildirMailbox
+from triage.providers.smtp import SmtpSender
 from triage.settings.account import AccountSettings
 
 if TYPE_CHECKING:
-    from triage.google.access import GoogleAccess
+    from triage.providers.google.access import GoogleAccess
 
 _FILING_DOMAINS = (
     "smtp.gmail.com",
@@ -35,10 +35,10 @@ def open_mailbox(
     if account.mail.kind == "maildir":
         return MaildirMailbox(account.mail, clock)
     if account.mail.kind == "imap":
-        from triage.mail.imap import ImapMailbox
+        from triage.providers.imap import ImapMailbox
 
         return ImapMailbox(account.mail, account.address, clock)
-    from triage.mail.gmail import GmailMailbox
+    from triage.providers.google.gmail import GmailMailbox
 
     return GmailMailbox(google())
 
@@ -54,7 +54,7 @@ def open_sender(account: AccountSettings, google: Callable[[], "GoogleAccess"]) 
     if send and send.kind == "folder":
         return FolderSender(send)
     if (send or account.mail).kind == "gmail":
-        from triage.mail.gmail import GmailSender
+        from triage.providers.google.gmail import GmailSender
 
         return GmailSender(google())
     return _NoSender(account.address)

@@ -22,6 +22,8 @@ Unknown = Callable[[Sequence[str]], list[str]]
 class MailboxError(TriageError):
     """The mailbox cannot be used now. The message names the cause and the fix."""
 
+    temporary = True
+
     def __init__(self, message: str, *, needs_owner: bool = False) -> None:
         super().__init__(message)
         self.needs_owner = needs_owner  # waiting will not help: a password, token or setting is wrong

@@ -14,10 +14,6 @@ class NotSent(TriageError):
         self.temporary = temporary
 
 
-class Unclear(TriageError):
-    """The mail may have left. It must not be sent again unless that is disproved."""
-
-
 @dataclass(frozen=True)
 class Outgoing:
     raw: bytes  # with no Bcc header

@@ -9,12 +9,12 @@ from typing import Any
 
 from triage.db import accounts, arrivals, cards, jobs, mails, outbox
 from triage.db.database import Database
-from triage.db.outbox import Entry, Status
-from triage.domain import Card, Clock, Email, Mail, Meeting, Owner, Postponed, TriageError, system_clock
+from triage.db.outbox import OutboxEntry, Status
+from triage.domain import Card, Clock, Email, Mail, Meeting, Owner, Postponed, TriageError, Unclear, system_clock
 from triage.mail.arrival import arrival
 from triage.mail.mailbox import MailboxError
 from triage.mail.parse import parse
-from triage.mail.sender import NotSent, Outgoing, Receipt, Sender, Unclear
+from triage.mail.sender import NotSent, Outgoing, Receipt, Sender
 from triage.outbox.holds import reason_to_hold
 from triage.outbox.letters import letter, meeting_uid
 from triage.scheduling.calendar import Calendar
@@ -37,7 +37,7 @@ class Outbox:
     copy_to_sent: bool = False
     clock: Clock = system_clock
 
-    def carry_out(self, card: Card, mail: Mail) -> Entry:
+    def carry_out(self, card: Card, mail: Mail) -> OutboxEntry:
         """Bring the card's outbox entry to a final status. Safe to repeat; raises Postponed to be repeated."""
         approved = card.approved
         assert isinstance(approved, Email | Meeting)
@@ -64,7 +64,7 @@ class Outbox:
             uploads = cards.get_uploads(connection, mail.id, approved.uploads) if isinstance(approved, Email) else []
         return letter(approved, mail, self.owner, entry.message_id, entry.created_at, uploads)
 
-    def _attempt(self, entry: Entry, card: Card, approved: Email | Meeting, mail: Mail) -> None:
+    def _attempt(self, entry: OutboxEntry, card: Card, approved: Email | Meeting, mail: Mail) -> None:
         if self.read_only:
             raise NotSent("this account is read-only; remove `read_only` from its settings")
         self.sync()
@@ -81,7 +81,7 @@ class Outbox:
         if self._claim(entry, ticket):
             self._send(entry, mail, outgoing, ticket)
 
-    def _book(self, entry: Entry, card: Card, meeting: Meeting, mail: Mail) -> bool:
+    def _book(self, entry: OutboxEntry, card: Card, meeting: Meeting, mail: Mail) -> bool:
         """True if the calendar has invited the guests; otherwise the invitation goes by mail."""
         uid = meeting_uid(mail, meeting)
         if not (self.calendar and self.calendar.has(uid)):
@@ -97,15 +97,15 @@ class Outbox:
                 raise NotSent(CLASH)
         if self.calendar is None:
             return False
-        invited = self.calendar.book(uid, meeting)
+        invited = not self.calendar.book(uid, meeting)
         if invited or self.calendar.has(uid):  # from now on the calendar says whether the time is busy
             self._move(entry, Status.READY, Status.READY, starts_at=None, ends_at=None)
         return invited
 
-    def _claim(self, entry: Entry, ticket: str | None) -> bool:
+    def _claim(self, entry: OutboxEntry, ticket: str | None) -> bool:
         return self._move(entry, Status.READY, Status.CLAIMED, ticket=ticket)
 
-    def _send(self, entry: Entry, mail: Mail, outgoing: Outgoing, ticket: str | None) -> None:
+    def _send(self, entry: OutboxEntry, mail: Mail, outgoing: Outgoing, ticket: str | None) -> None:
         try:
             receipt = self.sender.send(outgoing, ticket)
         except NotSent as error:
@@ -115,7 +115,7 @@ class Outbox:
         else:
             self._record(entry, mail, outgoing, receipt)
 
-    def _settle(self, entry: Entry, mail: Mail, outgoing: Outgoing, ticket: str | None, cause: str) -> None:
+    def _settle(self, entry: OutboxEntry, mail: Mail, outgoing: Outgoing, ticket: str | None, cause: str) -> None:
         """Find out what became of an attempt whose result was lost. Nothing is sent again without proof."""
         with contextlib.suppress(MailboxError):
             self.sync()
@@ -128,7 +128,7 @@ class Outbox:
         except Unclear:
             self._move(entry, Status.CLAIMED, Status.UNCLEAR, detail=cause)
 
-    def _fail(self, entry: Entry, status: Status, error: TriageError) -> None:
+    def _fail(self, entry: OutboxEntry, status: Status, error: TriageError) -> None:
         """The action certainly did not happen. Passing trouble is waited out for a while."""
         passing = isinstance(error, MailboxError) or (isinstance(error, NotSent) and error.temporary)
         if passing and self.clock() < entry.created_at + KEEP_TRYING_FOR:
@@ -136,7 +136,7 @@ class Outbox:
             raise Postponed(f"an approved mail is waiting to be sent: {error}") from error
         self._move(entry, status, Status.FAILED, detail=str(error))
 
-    def _record(self, entry: Entry, mail: Mail, outgoing: Outgoing, receipt: Receipt) -> None:
+    def _record(self, entry: OutboxEntry, mail: Mail, outgoing: Outgoing, receipt: Receipt) -> None:
         now = self.clock()
         refused = "; ".join(f"{recipient}: {why}" for recipient, why in receipt.refused.items())
         # Dated at the approval, so that mail which came while the send was under way does not count as answered.
@@ -153,10 +153,10 @@ class Outbox:
                     jobs.add(connection, entry.account, "file_sent", now, subject=entry.card_id)
         log.info("sent", extra={"account": entry.account, "card": entry.card_id})
 
-    def _entry(self, card_id: str) -> Entry:
+    def _entry(self, card_id: str) -> OutboxEntry:
         with self.db.read() as connection:
             return outbox.get(connection, card_id)
 
-    def _move(self, entry: Entry, old: Status, new: Status, **values: Any) -> bool:
+    def _move(self, entry: OutboxEntry, old: Status, new: Status, **values: Any) -> bool:
         with self.db.write() as connection:
             return outbox.move(connection, entry.card_id, old, new, **values)

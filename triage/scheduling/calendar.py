@@ -1,12 +1,17 @@
 """What Triage needs from a calendar."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
-from triage.domain import Meeting, Span, TriageError
+from triage.domain import Address, Meeting, Span, TriageError
 
 
 class CalendarError(TriageError):
     """The calendar cannot be read or written. Time that is unknown is never free."""
+
+    def __init__(self, message: str, *, temporary: bool = False) -> None:
+        super().__init__(message)
+        self.temporary = temporary
 
 
 class Calendar(Protocol):
@@ -16,10 +21,11 @@ class Calendar(Protocol):
     def has(self, uid: str) -> bool:
         """Whether the meeting with this uid is booked here."""
 
-    def book(self, uid: str, meeting: Meeting) -> bool:
-        """Add the meeting once, however often it is called. True if the calendar invites the guests itself.
+    def book(self, uid: str, meeting: Meeting) -> Sequence[Address]:
+        """Add the meeting once, however often it is called, and return the guests whom the calendar has not invited.
 
-        A uid is 32 hexadecimal digits. A calendar that cannot be written adds nothing and returns False.
+        A uid is 32 hexadecimal digits. A calendar that cannot be written adds nothing and returns every guest.
+        Raises Unclear if this call may have added the meeting, and CalendarError if it certainly did not.
         """
 
     def check(self) -> str:

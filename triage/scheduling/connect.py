@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from triage.domain import Meeting, Span
+from triage.domain import Address, Meeting, Span
 from triage.scheduling.calendar import Calendar
 from triage.scheduling.slots import in_order
 from triage.settings.account import AccountSettings
 from triage.settings.calendars import CalendarSettings
 
 if TYPE_CHECKING:
-    from triage.google.access import GoogleAccess
+    from triage.providers.google.access import GoogleAccess
 
 
 class Calendars:
@@ -25,7 +25,7 @@ class Calendars:
     def has(self, uid: str) -> bool:
         return self._calendars[0].has(uid)
 
-    def book(self, uid: str, meeting: Meeting) -> bool:
+    def book(self, uid: str, meeting: Meeting) -> Sequence[Address]:
         return self._calendars[0].book(uid, meeting)
 
     def check(self) -> str:
@@ -41,13 +41,13 @@ def open_calendar(account: AccountSettings, google: Callable[[], "GoogleAccess"]
 def _open(settings: CalendarSettings, account: AccountSettings, google: Callable[[], "GoogleAccess"]) -> Calendar:
     # Each kind's libraries are slow to import, and most accounts use one kind.
     if settings.kind == "ics":
-        from triage.scheduling.ics import IcsCalendar
+        from triage.providers.ics.calendar import IcsCalendar
 
         return IcsCalendar(settings, account.owner)
     if settings.kind == "caldav":
-        from triage.scheduling.caldav import CaldavCalendar
+        from triage.providers.caldav.calendar import CaldavCalendar
 
         return CaldavCalendar(settings, account.owner)
-    from triage.scheduling.google import GoogleCalendar
+    from triage.providers.google.calendar import GoogleCalendar
 
     return GoogleCalendar(google(), settings.calendars, account.owner.zone)

@@ -8,9 +8,9 @@ from functools import cache, partial
 
 from triage.db.database import Database
 from triage.domain import TriageError
-from triage.google.access import GoogleAccess
 from triage.llm.models import Models
 from triage.mail.connect import open_mailbox, open_sender
+from triage.providers.google.access import GoogleAccess
 from triage.scheduling.connect import open_calendar
 from triage.settings import AccountSettings, Settings
 from triage.settings.model import TASKS, ModelChoice, Task

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import tomlkit
 
-from triage.mail.atomic import write_whole
+from triage.atomic import write_whole
 from triage.settings import AccountSettings
 from triage.settings.loading import FILE_NAME
 from triage.setup.answers import Table

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from triage.db.database import Database
 from triage.domain import TriageError
-from triage.google.access import GoogleAccess
-from triage.google.login import sign_in
+from triage.providers.google.access import GoogleAccess
+from triage.providers.google.login import sign_in
 from triage.settings import Settings, SettingsError, load_settings, parse_settings
 from triage.settings.account import checked_address, checked_zone
 from triage.settings.base import InvalidToml

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import chain
 
 from triage.domain import TriageError
-from triage.google.oauth import read_client
+from triage.providers.google.oauth import read_client
 from triage.setup.checks import Finding, Status
 from triage.setup.config_file import SecretFiles
 from triage.setup.enrolment import Enrolment

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime
 
-from triage.db import whole
+from triage.db import bulk
 from triage.db.database import Database, DatabaseError
 from triage.domain import Clock, Frozen, TriageError, system_clock
 from triage.settings import Settings
@@ -44,11 +44,11 @@ def back_up(settings: Settings, file: Path, clock: Clock = system_clock) -> Mani
     if file.exists() and not _is_backup(file):
         raise TriageError(f"{file} exists and is not a backup; name another file")
     with copying.open_whole(settings.database_url) as db, _scratch(file.parent) as scratch:
-        with copying.open_whole(_url(scratch)) as staged, whole.snapshot(db) as source, staged.write() as target:
+        with copying.open_whole(_url(scratch)) as staged, bulk.snapshot(db) as source, staged.write() as target:
             made_at = clock()
             copying.refuse_moved(db, source)
             copying.copy(source, target, with_credentials=False)
-            mails = whole.count_mails(target)
+            mails = bulk.count_mails(target)
         manifest = Manifest(layout=LAYOUT, made_at=made_at, mails=mails, not_included=NOT_INCLUDED)
         draft = scratch / "backup"
         draft.touch(mode=0o600)

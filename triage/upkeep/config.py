@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from triage.mail.atomic import write_whole
+from triage.atomic import write_whole
 from triage.settings.loading import FILE_NAME, parse_settings
 
 

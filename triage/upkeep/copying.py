@@ -16,7 +16,7 @@ from sqlalchemy import Connection, make_url
 
 from memory import open_memory
 from triage.agent.checkpoints import open_checkpoints
-from triage.db import notes, runs, whole, workers
+from triage.db import bulk, key_values, runs, workers
 from triage.db.database import Database, is_postgres
 from triage.domain import TriageError
 
@@ -43,7 +43,7 @@ def alone(db: Database) -> Iterator[Connection]:
     with db.read() as connection:
         _refuse_workers(db, connection)  # before the locks, which would stall a running one
     with db.write() as connection:
-        whole.keep_writers_out(connection)
+        bulk.keep_writers_out(connection)
         _refuse_workers(db, connection)
         yield connection
 
@@ -57,12 +57,12 @@ def _refuse_workers(db: Database, connection: Connection) -> None:
 
 
 def refuse_moved(db: Database, connection: Connection) -> None:
-    if place := notes.get(connection, "", notes.MOVED):
+    if place := key_values.get(connection, "", key_values.MOVED):
         raise TriageError(f"{shown(db.url)} was moved to {place}; name that in `database` or TRIAGE_DATABASE")
 
 
 def copy(source: Connection, target: Connection, *, with_credentials: bool) -> None:
-    whole.replace(source, target, with_credentials=with_credentials)
+    bulk.replace(source, target, with_credentials=with_credentials)
     reader, writer = _saver(source), _saver(target)
     for mail_id in source.scalars(runs.every()).all():
         # The latest checkpoint holds a run's whole state, its history with the planner included.

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, make_url
 from sqlalchemy.exc import ArgumentError
 
 from triage.approvals import lifecycle
-from triage.db import accounts, notes, unsent, whole
+from triage.db import accounts, bulk, key_values, unsent
 from triage.db.database import Database
 from triage.domain import Clock, TriageError, system_clock
 from triage.settings import Settings
@@ -34,7 +34,7 @@ def move(settings: Settings, destination: str, clock: Clock = system_clock) -> M
         with old.read() as source, new.read() as target:
             copying.refuse_moved(old, source)
             _refuse_occupied(new, target)
-            if not whole.has_data(source):
+            if not bulk.has_data(source):
                 raise TriageError(f"there is nothing to move yet; name {place} in `database` instead")
         with copying.alone(old) as source:
             copying.refuse_moved(old, source)
@@ -42,7 +42,7 @@ def move(settings: Settings, destination: str, clock: Clock = system_clock) -> M
             with copying.alone(new) as target:
                 _refuse_occupied(new, target)
                 copying.copy(source, target, with_credentials=True)
-                mails = whole.count_mails(target)
+                mails = bulk.count_mails(target)
             _abandon(source, place, clock)
     return Moved(place, mails, _point_at(url, settings.home))
 
@@ -64,13 +64,13 @@ def _default(home: Path) -> str:
 
 def _refuse_occupied(db: Database, connection: Connection) -> None:
     """What an earlier move left behind may be overwritten, which is how one moves back."""
-    if whole.has_data(connection) and not notes.get(connection, "", notes.MOVED):
+    if bulk.has_data(connection) and not key_values.get(connection, "", key_values.MOVED):
         raise TriageError(f"{copying.shown(db.url)} already holds data; move into an empty database")
 
 
 def _abandon(connection: Connection, place: str, clock: Clock) -> None:
     unsent.cancel_all(connection, "the database was moved", clock())
-    notes.put(connection, "", notes.MOVED, place)
+    key_values.put(connection, "", key_values.MOVED, place)
     text = f"This database was moved to {place}. Name that in `database` or TRIAGE_DATABASE, and restart Triage."
     for name in accounts.every(connection):
         lifecycle.alert(connection, name, "moved", text, clock())

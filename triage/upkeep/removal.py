@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from triage.db import whole
+from triage.db import bulk
 from triage.domain import TriageError
 from triage.settings import Settings
 from triage.settings.loading import FILE_NAME
@@ -13,7 +13,7 @@ def check_known(settings: Settings, account: str) -> None:
     """An account that has left the config can still have data."""
     if account not in settings.accounts:
         with copying.open_whole(settings.database_url) as db, db.read() as connection:
-            if not (account and whole.has_account(connection, account)):
+            if not (account and bulk.has_account(connection, account)):
                 settings.account_name(account)
 
 
@@ -22,11 +22,11 @@ def remove(settings: Settings, account: str) -> None:
     with copying.open_whole(settings.database_url) as db:
         with copying.alone(db) as connection:
             copying.refuse_moved(db, connection)
-            whole.delete_account(connection, account)
+            bulk.delete_account(connection, account)
             # Before the commit: an account left in the config without its data would be imported afresh.
             if account in settings.accounts:
                 _remove_section(settings, account)
-        if not whole.scrub(db):
+        if not bulk.scrub(db):
             raise TriageError(
                 f"{account} is removed, but another process is reading the database, so traces stay in its log "
                 "until every Triage process has stopped"

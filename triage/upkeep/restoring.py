@@ -7,8 +7,8 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from triage.approvals import lifecycle
-from triage.db import accounts, cards, mails, notes, outbox, unsent, whole
-from triage.domain import Card, CardStatus, Clock, Notice, Offer, Priority, TriageError, system_clock
+from triage.db import accounts, bulk, cards, key_values, mails, outbox, unsent
+from triage.domain import Card, CardContent, CardStatus, Clock, Notice, Priority, TriageError, system_clock
 from triage.settings import Settings
 from triage.upkeep import backups, copying
 
@@ -29,17 +29,17 @@ def restore(settings: Settings, file: Path, *, replace: bool = False, clock: Clo
     with (
         backups.opened(file, settings.home) as (manifest, backup),
         copying.open_whole(settings.database_url) as db,
-        whole.snapshot(backup) as source,
+        bulk.snapshot(backup) as source,
         copying.alone(db) as target,
     ):
-        if whole.has_data(target) and not replace:
+        if bulk.has_data(target) and not replace:
             raise TriageError(f"{copying.shown(db.url)} already holds data; add --replace to overwrite it")
         known = unsent.carried_out(source)
         sent_since = {mail_id for card_id, mail_id in unsent.carried_out(target).items() if card_id not in known}
-        secrets = whole.secrets(target)
+        secrets = bulk.secrets(target)
         copying.copy(source, target, with_credentials=False)
         for secret in secrets:
-            notes.put(target, *secret)
+            key_values.put(target, *secret)
 
         now, names = clock(), sorted(accounts.every(target))
         approvals = sum(_disarm(target, card, card.mail_id in sent_since, now) for card in unsent.open_cards(target))
@@ -57,10 +57,10 @@ def _disarm(connection: Connection, card: Card, sent_since: bool, now: datetime)
         # Without its row, a copy in Sent counts as a reply from elsewhere, which retires or holds the next card.
         unsent.take_from_outbox(connection, card.id)
     if sent_since:
-        offer = Offer(proposal=Notice(text=_SENT), reason="About a restored card.", priority=Priority.TROUBLE)
+        offer = CardContent(proposal=Notice(text=_SENT), reason="About a restored card.", priority=Priority.TROUBLE)
     elif card.approved:
         warnings = (*card.warnings, WARNING) if WARNING not in card.warnings else card.warnings
-        offer = Offer(
+        offer = CardContent(
             proposal=card.approved, reason=_APPROVED, author=card.author, warnings=warnings, priority=Priority.TROUBLE
         )
     else:
@@ -71,7 +71,7 @@ def _disarm(connection: Connection, card: Card, sent_since: bool, now: datetime)
     return card.approved is not None
 
 
-def _succeed(connection: Connection, card: Card, offer: Offer, now: datetime) -> None:
+def _succeed(connection: Connection, card: Card, offer: CardContent, now: datetime) -> None:
     """A new card in a new run, so that neither the old id nor the old checkpoint leads to a send."""
     cards.change(connection, card, now, status=CardStatus.RETIRED, outcome="retired by a restore")
     mails.start_next_run(connection, card.mail_id or "")

@@ -8,9 +8,9 @@ from functools import cached_property
 from triage.db import accounts
 from triage.db.database import Database
 from triage.domain import Clock, Owner, system_clock
-from triage.google.access import GoogleAccess
 from triage.mail.connect import files_own_sent, open_mailbox, open_sender
 from triage.mail.mailbox import Mailbox
+from triage.providers.google.access import GoogleAccess
 from triage.scheduling.connect import open_calendar
 from triage.settings import Settings
 

@@ -13,7 +13,7 @@ from triage.approvals import lifecycle
 from triage.db import accounts, cards, jobs, mails, outbox
 from triage.db.jobs import Job
 from triage.db.outbox import Status
-from triage.domain import Action, CardStatus, Decision, Label, Postponed, Step, TriageError
+from triage.domain import CardStatus, Decision, Label, Postponed, Step, TriageError, VerdictKind
 from triage.worker.services import Services
 from triage.worker.tasks import TASKS
 
@@ -138,7 +138,7 @@ def _hand_over(connection: Connection, services: Services, job: Job) -> None:
             text += " Your verdict was not carried out."
     mails.start_next_run(connection, job.subject)
     mail = mails.get(connection, job.subject)
-    if made and made[-1].verdict and made[-1].verdict.action == Action.IGNORE:
+    if made and made[-1].verdict and made[-1].verdict.action == VerdictKind.IGNORE:
         mails.set_open(connection, mail, False)
     else:
         lifecycle.offer(connection, mail, f"mail {mail.id} run {mail.run} failure", lifecycle.trouble(text), now)

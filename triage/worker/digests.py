@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from memory import Memory
-from triage.approvals.digest import as_text, digest_of
 from triage.approvals.service import Approvals
-from triage.db import notes, site
+from triage.db import key_values, web_links
 from triage.db.jobs import Job
 from triage.domain import Postponed, TriageError
+from triage.reports.digest import as_text, digest_of
 from triage.worker import notifications
 
 if TYPE_CHECKING:
@@ -21,13 +21,13 @@ def deliver(services: "Services", job: Job) -> None:
     approvals = Approvals(services.db, services.settings, services.clock)
     today = services.clock().astimezone(approvals.owner(job.account).zone).date().isoformat()
     with services.db.write() as connection:
-        if job.subject != today or not notes.claim_day(connection, job.account, _SENT, today):
+        if job.subject != today or not key_values.claim_day(connection, job.account, _SENT, today):
             return
     try:
         send_digest(approvals, job.account, services.memory.account(job.account))
     except Postponed:
         with services.db.write() as connection:
-            notes.remove(connection, job.account, _SENT)
+            key_values.remove(connection, job.account, _SENT)
         raise
 
 
@@ -37,6 +37,6 @@ def send_digest(approvals: Approvals, account: str, memory: Memory) -> None:
         raise TriageError(f"account {account} has nowhere to send its digest; add [notify], or use --print")
     digest = digest_of(approvals, account, memory)
     with approvals.db.read() as connection:
-        url = site.url(connection, settings.web)
+        url = web_links.url(connection, settings.web)
     text = as_text(digest, details=settings.notify.details, quote=notifications.as_text)
     notifications.send(settings, account, f"Digest of {account}, {digest.day:%a %d %b}", f"{text}\n\n{url}/digest")

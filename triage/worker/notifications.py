@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection
 
 from triage.approvals import lifecycle
-from triage.db import accounts, announcements, jobs, notes, site
+from triage.db import accounts, announcements, jobs, key_values, web_links
 from triage.db.announcements import News
 from triage.db.database import Database
 from triage.db.jobs import Job
@@ -64,13 +64,13 @@ def announce(services: "Services", job: Job) -> None:
             news and settings.notify.destinations(account).given and _may_notify(connection, settings, account, now)
         ):
             return
-        url, mark = site.url(connection, settings.web), notes.own_mark(connection)
+        url, mark = web_links.url(connection, settings.web), key_values.own_mark(connection)
     title = _counts(news) + (f" ({account})" if len(settings.accounts) > 1 else "")
     failure = _deliver(settings, account, title, _links(news, url, details=settings.notify.details), None, mark)
     with services.db.write() as connection:
         accounts.lock(connection, account)
         announcements.mark(connection, [each.card_id for each in news], now)
-        notes.put(connection, account, _LAST, now.isoformat())
+        key_values.put(connection, account, _LAST, now.isoformat())
         if failure:
             lifecycle.alert(connection, account, "notify", f"Some notifications do not arrive: {failure}.", now)
         else:
@@ -84,7 +84,7 @@ def send(settings: Settings, account: str, title: str, body: str, html: str | No
     """
     if settings.notify.destinations(account).given:
         with closing(Database(settings.database_url)) as db, db.write() as connection:
-            mark = notes.own_mark(connection)
+            mark = key_values.own_mark(connection)
         _deliver(settings, account, title, body, html, mark)
 
 
@@ -98,7 +98,7 @@ def as_text(untrusted: str) -> str:
 def _may_notify(connection: Connection, settings: Settings, account: str, now: datetime) -> bool:
     if settings.notify.is_quiet(now.astimezone(settings.zone).time()):
         return False
-    last = notes.get(connection, account, _LAST)
+    last = key_values.get(connection, account, _LAST)
     return last is None or abs(now - datetime.fromisoformat(last)) >= timedelta(seconds=settings.notify.batch_seconds)
 
 

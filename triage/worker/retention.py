@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from triage.approvals import lifecycle
-from triage.db import accounts, cards, notes, retention, runs
+from triage.db import accounts, cards, key_values, retention, runs
 from triage.db.database import Database
 from triage.db.jobs import Job
 from triage.worker.services import Services
@@ -54,7 +54,7 @@ def merge_search(db: Database, now: datetime) -> None:
     """Once a month for all accounts, and no oftener: in SQLite 3.40 each whole merge adds up to two levels to the
     index, which is corrupt for good at 2,000."""
     with db.write() as connection:
-        due = notes.claim_day(connection, "", "last search merge", f"{now:%Y-%m}-01")
+        due = key_values.claim_day(connection, "", "last search merge", f"{now:%Y-%m}-01")
         more = due and retention.merge_search(connection, first=True)
     while more:
         with db.write() as connection:

@@ -10,12 +10,12 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from memory import MemoryStore
 from triage.agent.checkpoints import open_checkpoints
-from triage.agent.desk import Desk
 from triage.agent.graph import Graph, build_graph
 from triage.agent.mcp_client import McpServer
 from triage.agent.recall import open_store
+from triage.agent.services import AccountServices
 from triage.classify.classifier import Classifier
-from triage.db import accounts, notes
+from triage.db import accounts, key_values
 from triage.db.database import Database
 from triage.domain import Clock, TriageError, system_clock
 from triage.llm.models import Models
@@ -44,12 +44,12 @@ class Services:
 
     @cached_property
     def graph(self) -> Graph:
-        return build_graph(self.desk, self.checkpoints)
+        return build_graph(self.of_account, self.checkpoints)
 
     def sync(self, name: str) -> Sync:
         return Sync(self.db, self.accounts[name], self.memory.account(name), self.clock)
 
-    def desk(self, name: str) -> Desk:
+    def of_account(self, name: str) -> AccountServices:
         account = self.accounts[name]
         owner = account.owner
         outbox = Outbox(
@@ -62,7 +62,7 @@ class Services:
             copy_to_sent=account.copy_to_sent,
             clock=self.clock,
         )
-        return Desk(
+        return AccountServices(
             account=name,
             owner=owner,
             db=self.db,
@@ -85,7 +85,7 @@ def open_services(settings: Settings, clock: Clock = system_clock) -> Iterator[S
         db = stack.enter_context(closing(Database(settings.database_url)))
         opened = {name: stack.enter_context(closing(Account(settings, name, db, clock))) for name in settings.accounts}
         with db.write() as connection:
-            if place := notes.get(connection, "", notes.MOVED):
+            if place := key_values.get(connection, "", key_values.MOVED):
                 raise TriageError(f"the database was moved to {place}; name that in `database` or TRIAGE_DATABASE")
             for name in sorted(opened):
                 accounts.register(connection, name, clock())

@@ -25,7 +25,7 @@ LONGEST_PAUSE = timedelta(minutes=10)
 
 def advance(services: Services, job: Job) -> None:
     account = services.accounts[job.account]
-    runner.advance(services.graph, services.desk(job.account), job.subject)
+    runner.advance(services.graph, services.of_account(job.account), job.subject)
     if job.problem or open_mirror(account.mailbox):
         with services.db.write() as connection:
             if job.problem:
@@ -86,7 +86,9 @@ def file_sent(services: Services, job: Job) -> None:
         card = cards.get(connection, job.subject)
         mail = mails.get(connection, card.mail_id or "")
     try:
-        services.accounts[job.account].mailbox.file_sent(services.desk(job.account).outbox.outgoing(card, mail).raw)
+        services.accounts[job.account].mailbox.file_sent(
+            services.of_account(job.account).outbox.outgoing(card, mail).raw
+        )
     except MailboxError as error:
         raise Postponed(f"a mail was sent, and its copy is waiting to be filed in Sent: {error}") from error
 
@@ -117,8 +119,8 @@ def learn(services: Services, job: Job) -> None:
 
 
 def adapt(services: Services, job: Job) -> None:
-    desk = services.desk(job.account)
-    desk.classifier.adapt(desk.owner)
+    account = services.of_account(job.account)
+    account.classifier.adapt(account.owner)
 
 
 def tidy(services: Services, job: Job) -> None:

@@ -1,6 +1,6 @@
 """What the scheduler does at intervals. A tick only adds jobs, and duplicates from other workers are harmless."""
 
-from triage.db import accounts, jobs, notes
+from triage.db import accounts, jobs, key_values
 from triage.worker import notifications
 from triage.worker.services import Services
 
@@ -38,10 +38,10 @@ def routine(services: Services) -> None:
 def _daily(services: Services, what: str, days: dict[str, str], kinds: tuple[str, ...]) -> None:
     """Add jobs for each account once on its day, across restarts and workers."""
     with services.db.read() as connection:
-        last = notes.of_every_account(connection, f"last {what}")
+        last = key_values.of_every_account(connection, f"last {what}")
     for name, day in days.items():
         if last.get(name, "") < day:
             with services.db.write() as connection:
-                if notes.claim_day(connection, name, f"last {what}", day):
+                if key_values.claim_day(connection, name, f"last {what}", day):
                     for kind in kinds:
                         jobs.add(connection, name, kind, services.clock(), subject=day)

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from tests.support.browser import DRAFT, PHONE, check_accessibility, show, wait_until_open
 from tests.support.servers import wait_for
-from triage.approvals import browsing
 from triage.db.listing import Filter
+from triage.reports import browsing
 
 UNDO_SECONDS = 600
 

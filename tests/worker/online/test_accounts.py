@@ -9,8 +9,8 @@ from tests.support.office import model_that
 from tests.support.online import NEWS, drafted
 from triage.db import accounts
 from triage.domain import Priority
-from triage.mail.imap import download
 from triage.mail.mailbox import MailboxError
+from triage.providers.imap import download
 from triage.worker.sync import Sync
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from triage.domain import Message
 from triage.mail.files import read_mbox
 from triage.mail.mailbox import Batch, Cursor, Folder, Mailbox
-from triage.mail.maildir import read_maildir
 from triage.mail.parse import parse
+from triage.providers.maildir.mailbox import read_maildir
 
 # Takeout writes Gmail's own labels in the language of the account.
 _SENT_LABELS = {"sent", "gesendet", "messages envoyés", "enviados", "送信済みメール", "送信済み"}

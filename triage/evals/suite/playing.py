@@ -5,12 +5,12 @@ from typing import Any
 
 from memory import Change
 from triage.agent import availability, sorting
-from triage.agent.case import Case as AgentCase
+from triage.agent.context import MailContext
 from triage.agent.state import History, Outcome
 from triage.approvals import corrections, lessons
 from triage.approvals.service import Approvals
 from triage.db import jobs, mails
-from triage.domain import Action, Card, Decision, Email, Label, Meeting, Priority, Question, Verdict
+from triage.domain import Card, Decision, Email, Label, Meeting, Priority, Question, Verdict, VerdictKind
 from triage.evals.suite.cases import Case, Feedback, Level
 from triage.evals.suite.letters import NEWEST_ID
 from triage.evals.suite.results import Changed, Made, Observed
@@ -27,7 +27,7 @@ def play(case: Case, levels: Collection[Level], models: WatchedModels, classify:
     recorder = Recorder()
     with scratch_home(case, models, classify, recorder) as services:
         approvals = Approvals(services.db, services.settings, services.clock)
-        current = AgentCase(services.desk(ACCOUNT), approvals.mail(NEWEST_ID).id)
+        current = MailContext(services.of_account(ACCOUNT), approvals.mail(NEWEST_ID).id)
         seen: dict[str, Any] = {}
         if Level.LABELS in levels:
             seen |= _sort(current, models)
@@ -38,7 +38,7 @@ def play(case: Case, levels: Collection[Level], models: WatchedModels, classify:
         return Observed(**seen)
 
 
-def _sort(current: AgentCase, models: WatchedModels) -> dict[str, Any]:
+def _sort(current: MailContext, models: WatchedModels) -> dict[str, Any]:
     decision = sorting.decision_for(current)
     if failure := models.take_failure():  # the local decision that stood in is not the model's
         return {"reason": str(failure)}
@@ -46,7 +46,7 @@ def _sort(current: AgentCase, models: WatchedModels) -> dict[str, Any]:
 
 
 def _reply(
-    services: Services, approvals: Approvals, current: AgentCase, answer: str, recorder: Recorder
+    services: Services, approvals: Approvals, current: MailContext, answer: str, recorder: Recorder
 ) -> dict[str, Any]:
     """The owner accepts every draft and meeting, answers every question, and dismisses a notice."""
     with services.db.write() as connection:
@@ -74,7 +74,7 @@ def _reply(
     return seen | {"calls": _calls(recorder.history, booked, current)}
 
 
-def _calls(history: History, booked: Meeting | None, current: AgentCase) -> list[Made]:
+def _calls(history: History, booked: Meeting | None, current: MailContext) -> list[Made]:
     made = []
     last = history.pending()[:1]  # the `done` that ended the run is never settled
     for call in (*(call for call in history.calls() if call.outcome not in (None, Outcome.SKIPPED)), *last):
@@ -87,8 +87,8 @@ def _calls(history: History, booked: Meeting | None, current: AgentCase) -> list
     return made
 
 
-def _learn(services: Services, current: AgentCase, feedback: Feedback, models: WatchedModels) -> dict[str, Any]:
-    memory = current.desk.memory
+def _learn(services: Services, current: MailContext, feedback: Feedback, models: WatchedModels) -> dict[str, Any]:
+    memory = current.services.memory
     known = {change.ref for change in memory.history()}
     with services.db.write() as connection:
         if feedback.action == "correct" and feedback.label:
@@ -100,12 +100,12 @@ def _learn(services: Services, current: AgentCase, feedback: Feedback, models: W
     return {"changes": changes, "learning_failure": str(models.take_failure() or "")}
 
 
-def _card(current: AgentCase, feedback: Feedback) -> Card:
+def _card(current: MailContext, feedback: Feedback) -> Card:
     """The card that the feedback is about. Its draft is the case's, so that every model is given the same lesson."""
     draft = current.envelope.model_copy(update={"body": feedback.draft})
     verdicts = {
-        "edit": Verdict(action=Action.EDIT, edited=draft.model_copy(update={"body": feedback.text})),
-        "ignore": Verdict(action=Action.IGNORE),
+        "edit": Verdict(action=VerdictKind.EDIT, edited=draft.model_copy(update={"body": feedback.text})),
+        "ignore": Verdict(action=VerdictKind.IGNORE),
     }
     return Card(
         id="feedback",
@@ -115,7 +115,7 @@ def _card(current: AgentCase, feedback: Feedback) -> Card:
         proposal=Question(text="") if feedback.action == "answer" else draft,
         reason="",
         priority=Priority.REPLY,
-        verdict=verdicts.get(feedback.action, Verdict(action=Action.FEEDBACK, text=feedback.text)),
+        verdict=verdicts.get(feedback.action, Verdict(action=VerdictKind.FEEDBACK, text=feedback.text)),
     )
 
 

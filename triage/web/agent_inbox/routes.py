@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from triage.approvals.edits import Changes, Invalid
 from triage.approvals.service import Approvals
 from triage.db import cards
-from triage.domain import Action
+from triage.domain import VerdictKind
 from triage.web.access import Visitor
 from triage.web.agent_inbox import threads
 
@@ -107,12 +107,12 @@ def mark_resolved(visitor: Visitor, card_id: str, _: Resolve) -> dict[str, Any]:
 def _give_verdict(approvals: Approvals, card_id: str, response: HumanResponse) -> None:
     match response:
         case Accept():
-            if response.args and _changed(approvals, card_id, Action.ACCEPT, response.args):
+            if response.args and _changed(approvals, card_id, VerdictKind.ACCEPT, response.args):
                 raise Invalid("these fields differ from the proposal; send them as an edit")
             approvals.accept(card_id)
         case Edit():
             try:
-                changes = Changes.model_validate(_changed(approvals, card_id, Action.EDIT, response.args))
+                changes = Changes.model_validate(_changed(approvals, card_id, VerdictKind.EDIT, response.args))
             except ValidationError as error:
                 raise Invalid(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}") from None
             approvals.edit(card_id, changes)
@@ -122,7 +122,7 @@ def _give_verdict(approvals: Approvals, card_id: str, response: HumanResponse) -
             approvals.ignore(card_id)
 
 
-def _changed(approvals: Approvals, card_id: str, verdict: Action, request: ActionRequest) -> dict[str, Any]:
+def _changed(approvals: Approvals, card_id: str, verdict: VerdictKind, request: ActionRequest) -> dict[str, Any]:
     card = approvals.open_for(card_id, verdict)
     if request.action != threads.action_name(card):
         raise Invalid(f"the action of this card is {threads.action_name(card)}, and cannot be changed")

@@ -9,7 +9,7 @@ from typing import Any
 
 from triage.approvals import edits
 from triage.approvals.service import Approvals, allowed_actions
-from triage.domain import Action, Card, CardStatus, Email, Meeting
+from triage.domain import Card, CardStatus, Email, Meeting, VerdictKind
 
 STATUSES = {
     CardStatus.WAITING: "interrupted",
@@ -54,10 +54,10 @@ def _request(approvals: Approvals, card: Card) -> dict[str, Any]:
     return {
         "action_request": {"action": action_name(card), "args": arguments(approvals, card)},
         "config": {
-            "allow_accept": Action.ACCEPT in allowed,
-            "allow_edit": Action.EDIT in allowed,
-            "allow_respond": Action.FEEDBACK in allowed,
-            "allow_ignore": Action.IGNORE in allowed,
+            "allow_accept": VerdictKind.ACCEPT in allowed,
+            "allow_edit": VerdictKind.EDIT in allowed,
+            "allow_respond": VerdictKind.FEEDBACK in allowed,
+            "allow_ignore": VerdictKind.IGNORE in allowed,
         },
         "description": _description(approvals, card),
     }

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from triage.approvals.edits import Changes
 from triage.approvals.records import CardRecord
 from triage.approvals.service import Approvals, allowed_actions
-from triage.domain import Action, Card, CardStatus, TriageError, Upload, storable
+from triage.domain import Card, CardStatus, TriageError, Upload, VerdictKind, storable
 from triage.scheduling.when import parse_when
 from triage.web.access import Visitor
 from triage.web.api.common import Body, Limit, Narrowed, Offset
@@ -16,7 +16,7 @@ router = APIRouter(prefix="/cards", tags=["cards"])
 
 class CardDetail(CardRecord):
     text: str = Field(description="The mail's text, without quoted history.")
-    actions: list[Action] = Field(description="The verdicts that the card takes now.")
+    actions: list[VerdictKind] = Field(description="The verdicts that the card takes now.")
 
 
 class Feedback(Body):

@@ -6,11 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from triage.approvals import browsing, corrections
+from triage.approvals import corrections
 from triage.approvals.records import DecisionRecord
 from triage.db.listing import Filter
 from triage.db.usage import Totals
 from triage.domain import Label
+from triage.reports import browsing
 from triage.web.api.common import Body, Limit, Narrowed
 
 router = APIRouter(prefix="/mail", tags=["mail"])

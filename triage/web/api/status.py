@@ -5,7 +5,7 @@ from datetime import datetime
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from triage.approvals import status
+from triage.reports import status
 from triage.web.api.common import Narrowed
 
 router = APIRouter(prefix="/status", tags=["status"])

@@ -3,9 +3,10 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, JSONResponse
 
-from triage.approvals import corrections, follow_ups, spot_checks
-from triage.approvals.digest import digest_of
+from triage.approvals import corrections, follow_ups
 from triage.domain import Label
+from triage.reports import spot_checks
+from triage.reports.digest import digest_of
 from triage.web.access import Visitor
 from triage.web.pages.rendering import page
 

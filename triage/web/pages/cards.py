@@ -6,11 +6,11 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from triage.agent import agenda
-from triage.approvals import browsing
 from triage.approvals.edits import Changes, Invalid, apply, as_fields
 from triage.domain import Card, CardStatus, Email, Meeting, NotFound, TriageError
 from triage.mail.parse import parse
 from triage.outbox.letters import letter
+from triage.reports import browsing
 from triage.scheduling.invitation import read_invitation
 from triage.scheduling.when import parse_when
 from triage.web.access import Visitor

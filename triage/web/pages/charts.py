@@ -7,9 +7,9 @@ from datetime import UTC, timedelta
 from zoneinfo import ZoneInfo
 
 from triage.agent.agenda import Agenda
-from triage.approvals.browsing import Day
 from triage.db.usage import day_of
 from triage.domain import Label, Span
+from triage.reports.browsing import Day
 
 HOUR = timedelta(hours=1)
 USUAL_HOURS = (8, 18)

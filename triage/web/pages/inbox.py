@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
-from triage.approvals import browsing
 from triage.approvals.service import Approvals
 from triage.domain import Card, Notice, Question
+from triage.reports import browsing
 from triage.web.access import Visitor
 from triage.web.pages.cards import card_values
 from triage.web.pages.rendering import page, part

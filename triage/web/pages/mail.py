@@ -7,10 +7,10 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
 from memory import MemoryFault, Revision
-from triage.approvals import browsing
 from triage.approvals.corrections import explain
 from triage.db.listing import Filter
 from triage.domain import Label, Mail
+from triage.reports import browsing
 from triage.web.access import Visitor
 from triage.web.pages.rendering import page, part
 from triage.web.pages.sanitising import FRAME_POLICY, framed

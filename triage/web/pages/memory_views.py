@@ -9,9 +9,9 @@ from fastapi.responses import HTMLResponse, Response
 
 from memory import KINDS, Memory, MemoryFault
 from triage.agent import recall
-from triage.approvals import browsing
 from triage.db.listing import Filter
 from triage.domain import NotFound
+from triage.reports import browsing
 from triage.web.access import Visitor
 from triage.web.pages.rendering import page
 

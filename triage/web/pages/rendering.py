@@ -13,9 +13,9 @@ from jinja2.runtime import Context
 from memory.cli.host import summary
 from memory.scopes import in_words
 from triage.agent.recall import language
-from triage.approvals import browsing
 from triage.domain import THREAD_MOVES, Priority
 from triage.mail.quoting import split_quoted
+from triage.reports import browsing
 from triage.scheduling.wording import describe
 from triage.web.access import Visitor
 from triage.web.pages import wording

@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from triage.approvals import browsing, spot_checks
-from triage.approvals.status import status_of
 from triage.db.usage import Totals
+from triage.reports import browsing, spot_checks
+from triage.reports.status import status_of
 from triage.web.access import Visitor
 from triage.web.pages import charts
 from triage.web.pages.rendering import page

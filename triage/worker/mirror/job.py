@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from triage.approvals import corrections, lifecycle
-from triage.db import accounts, cards, jobs, mails, mirrors, notes, outbox
+from triage.db import accounts, cards, jobs, key_values, mails, mirrors, outbox
 from triage.db.database import Database
 from triage.db.jobs import Job
 from triage.db.mirrors import Row
@@ -54,7 +54,7 @@ class _Round:
             state = accounts.get(connection, name)
             if state.problem:
                 return  # more bad logins could lock the account; the sync that resumes it asks again
-            looked_at: Cursor = notes.get(connection, name, _CURSOR) or {}
+            looked_at: Cursor = key_values.get(connection, name, _CURSOR) or {}
             due = mirrors.out_of_date(connection, name, self._options, since, BATCH)
             watched = mirrors.watched(connection, name, since, MOST_WATCHED)
 
@@ -63,7 +63,7 @@ class _Round:
             with self.db.write() as connection:
                 accounts.lock(connection, name)
                 showings = self._take_in(connection, looks)
-                notes.put(connection, name, _CURSOR, state.cursor)
+                key_values.put(connection, name, _CURSOR, state.cursor)
             _show(showings)
         if len(due) == BATCH:
             with self.db.write() as connection:

@@ -1,0 +1,90 @@
+"""One mail, seen through its account's services."""
+
+from functools import cached_property
+
+from memory import Recall, fill, first_name
+from triage.agent import recall
+from triage.agent.meeting_request import request_of
+from triage.agent.services import AccountServices
+from triage.db import cards, mails
+from triage.domain import Card, Email, Mail
+from triage.llm.models import Model
+from triage.mail.addressing import reply_envelope
+from triage.mail.subjects import is_reply
+from triage.scheduling.requests import MeetingRequest
+from triage.settings.model import Task
+
+REPLY_ALL_UP_TO = 10
+
+
+class MailContext:
+    """One mail, with what is worked out about it. It lasts for one step of the graph."""
+
+    def __init__(self, services: AccountServices, mail_id: str) -> None:
+        self.services = services
+        self.owner = services.owner
+        self.now = services.clock()
+        with services.db.read() as connection:
+            self.mail = mails.get(connection, mail_id)
+        self.message = self.mail.message
+
+    @cached_property
+    def thread(self) -> list[Mail]:
+        with self.services.db.read() as connection:
+            return mails.thread(connection, self.mail.thread_id)
+
+    @cached_property
+    def envelope(self) -> Email:
+        """The reply's recipients. By default a small group is answered together, and a crowd or a list is not."""
+        together = len(self.message.recipients) <= REPLY_ALL_UP_TO and not self.message.list_id
+        return reply_envelope(self.message, self.owner, reply_all=together)
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        """The whole thread's."""
+        with self.services.db.read() as connection:
+            return cards.of_thread(connection, self.mail.thread_id)
+
+    @cached_property
+    def request(self) -> MeetingRequest | None:
+        thread, made = (self.thread, self.cards) if self.is_reply else ([], [])
+        return request_of(self.mail, thread, made, self.owner.zone)
+
+    @property
+    def is_reply(self) -> bool:
+        return bool(self.message.in_reply_to or self.message.references) or is_reply(self.message.subject)
+
+    @cached_property
+    def habits(self) -> Recall:
+        """The preferences that code applies."""
+        return recall.for_reply(
+            self.services.memory, self.mail, self.owner, self.services.models.settings, for_prompt=False
+        )
+
+    @cached_property
+    def preferences(self) -> Recall:
+        """The preferences and examples for a model that drafts."""
+        return recall.for_reply(
+            self.services.memory, self.mail, self.owner, self.services.models.settings, for_prompt=True
+        )
+
+    @property
+    def language(self) -> str:
+        return recall.language(self.message)
+
+    @property
+    def minutes(self) -> int:
+        return (self.request and self.request.minutes) or self.habits.meeting_minutes
+
+    def model(self, task: Task) -> Model | None:
+        if not self.may_show(self.mail):
+            return None
+        return self.services.models.get(task, self.services.account, self.mail.id)
+
+    def may_show(self, mail: Mail) -> bool:
+        """Whether a model may see this mail."""
+        return not mail.withheld(self.services.models.settings.withholds)
+
+    def fill(self, template: str) -> str:
+        """A greeting or sign-off with its names in place."""
+        return fill(template, name=first_name(self.envelope.to[0].name), me=first_name(self.owner.name))

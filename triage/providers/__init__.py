@@ -1,0 +1,1 @@
+"""Where mail and calendars live: one module or folder for each provider."""

@@ -1,0 +1,79 @@
+"""A read-only calendar in an .ics file or feed."""
+
+import logging
+import re
+import threading
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import httpx
+import icalendar
+
+from triage.domain import Address, Clock, Meeting, Owner, Span, system_clock
+from triage.providers.download import MOST_BYTES, TIMEOUT_SECONDS, TOO_LARGE, blaming, read_body
+from triage.providers.ics.settings import IcsSettings
+from triage.scheduling import events
+from triage.scheduling.calendar import CalendarError
+
+FEED_FRESH_FOR = timedelta(minutes=1)
+
+# At INFO, httpx logs the address of each request, and a feed's address is its password.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+
+
+class IcsCalendar:
+    def __init__(self, settings: IcsSettings, owner: Owner, clock: Clock = system_clock) -> None:
+        self._settings = settings
+        self._owner = owner
+        self._clock = clock
+        self._name = f"calendar {settings.path or 'feed'}"
+        self._lock = threading.Lock()
+        self._fetched: datetime | None = None
+        self._content: bytes | None = None
+        self._calendars: list[icalendar.Component] = []
+
+    def busy(self, within: Span) -> list[Span]:
+        with self._lock, blaming(self._name):
+            return events.busy_times(self._load(), within, self._owner)
+
+    def has(self, uid: str) -> bool:
+        with self._lock, blaming(self._name):
+            return uid in events.uids(self._load())
+
+    def book(self, uid: str, meeting: Meeting) -> Sequence[Address]:
+        return meeting.attendees
+
+    def check(self) -> str:
+        now = self._clock()
+        count = len(self.busy(Span(start=now, end=now + timedelta(days=7))))
+        return f"{self._name}, read-only, events in the next week: {count}"
+
+    def _load(self) -> list[icalendar.Component]:
+        now = self._clock()
+        if self._settings.path:
+            self._take(_read(self._settings.path))
+        elif self._fetched is None or not self._fetched <= now < self._fetched + FEED_FRESH_FOR:
+            self._take(self._download())
+            self._fetched = now
+        return self._calendars
+
+    def _take(self, content: bytes) -> None:
+        if content != self._content:
+            # Only times are read, so a title in another encoding does no harm.
+            self._calendars = events.parse(content.decode("utf-8-sig", errors="replace"))
+            self._content = content
+
+    def _download(self) -> bytes:
+        url = re.sub(r"(?i)^webcals?:", "https:", self._settings.address())
+        with httpx.stream("GET", url, follow_redirects=True, timeout=TIMEOUT_SECONDS) as response:
+            if response.status_code != httpx.codes.OK:
+                hint = "; copy its address again" if response.is_client_error else ""
+                raise CalendarError(f"{response.url.host} answered {response.status_code}{hint}")
+            return read_body(response)
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size > MOST_BYTES:
+        raise CalendarError(TOO_LARGE)
+    return path.read_bytes()

@@ -1,0 +1,134 @@
+"""One IMAP connection: made when needed, made again when broken, and used by one thread at a time."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Lock
+
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
+
+from triage.mail.mailbox import MailboxError
+from triage.providers.network import explain, is_misconfigured, server_words, tls_context
+from triage.settings.base import SettingsError
+from triage.settings.transports import ImapSettings
+
+TIMEOUT_SECONDS = 60.0
+_LOGOUT_SECONDS = 2.0
+_PASSING = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT|OVERQUOTA|THROTTLED)\]|too many|try again|temporar", re.IGNORECASE)
+
+logging.getLogger("imapclient").setLevel(logging.WARNING)  # its debug lines hold logins and mail
+
+
+def is_passing(error: Exception) -> bool:
+    """Whether the server says that the trouble is its own, and will pass (RFC 5530)."""
+    return bool(_PASSING.search(str(error)))
+
+
+class Connection:
+    def __init__(self, settings: ImapSettings, address: str) -> None:
+        self.settings = settings
+        self._user = settings.user or address
+        self._port = settings.port or (993 if settings.security == "tls" else 143)
+        self._lock = Lock()
+        self._client: IMAPClient | None = None
+
+    @property
+    def client(self) -> IMAPClient:
+        """Only for use inside `using`."""
+        if self._client is None:
+            self._client = self._connect()
+        return self._client
+
+    @contextmanager
+    def using(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                self._drop_if_stale()
+                yield
+            except (OSError, IMAPClientError, UnicodeError) as error:
+                self.drop()
+                raise self._explained(error) from error
+
+    def drop(self) -> None:
+        if client := self._client:
+            self._client = None
+            with suppress(OSError):
+                client.shutdown()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._client:
+                with suppress(OSError, IMAPClientError):
+                    self._client.socket().settimeout(_LOGOUT_SECONDS)
+                    self._client.logout()  # unlike CLOSE, this expunges nothing
+            self.drop()
+
+    def _drop_if_stale(self) -> None:
+        """Servers hang up on quiet connections. Finding out first means that no command has to be repeated."""
+        try:
+            if self._client:
+                self._client.noop()
+        except (OSError, IMAPClientError):
+            self.drop()
+
+    def _connect(self) -> IMAPClient:
+        server = self.settings
+        if not server.has_secret:
+            raise MailboxError(
+                "`mail` has no secret; set password_env, password_command, password_file or token_command",
+                needs_owner=True,
+            )
+        try:
+            context, password = tls_context(server), server.password()
+        except SettingsError as error:
+            raise MailboxError(f"mail.{error}", needs_owner=True) from error
+        try:
+            token = server.token()
+        except SettingsError as error:  # fetching a token also fails whenever the network is down
+            raise MailboxError(f"mail.{error}") from error
+        client = IMAPClient(
+            server.host, self._port, ssl=server.security == "tls", ssl_context=context, timeout=TIMEOUT_SECONDS
+        )
+        client.normalise_times = False
+        client._imap.debug = 0  # or every mail is formatted for a log line that is then dropped
+        client.folder_encode = False  # one badly encoded name would make the whole list unreadable
+        try:
+            if server.security == "starttls":
+                if not client.has_capability("STARTTLS"):
+                    raise MailboxError(
+                        f"{server.host} does not offer STARTTLS; check `mail.port` and `mail.security`",
+                        needs_owner=True,
+                    )
+                client.starttls(context)
+            self._log_in(client, token, password)
+        except BaseException:
+            with suppress(OSError):
+                client.shutdown()
+            raise
+        return client
+
+    def _log_in(self, client: IMAPClient, token: str | None, password: str | None) -> None:
+        try:
+            if token:
+                client.oauth2_login(self._user, token)
+            elif client.has_capability("AUTH=PLAIN"):  # unlike LOGIN, it carries any password
+                client.plain_login(self._user, password)
+            else:
+                client.login(self._user, password)
+        except UnicodeError:
+            raise MailboxError(f"{self.settings.host} takes only ASCII logins; use one", needs_owner=True) from None
+        except LoginError as error:
+            if isinstance(error.__context__, IMAPClientAbortError):
+                raise error.__context__ from None
+            refusal = f"{self.settings.host} refused the login as {self._user} ({server_words(str(error))})"
+            if is_passing(error):
+                raise MailboxError(f"{refusal}; this should pass") from error
+            fix = "`mail.token_command`" if token else "the password (many providers want an app password)"
+            raise MailboxError(f"{refusal}; check `mail.user` and {fix}", needs_owner=True) from error
+
+    def _explained(self, error: Exception) -> MailboxError:
+        if isinstance(error, OSError | IMAPClientAbortError | UnicodeError):
+            return MailboxError(explain(error, self.settings, self._port), needs_owner=is_misconfigured(error))
+        return MailboxError(f"{self.settings.host} refused a request ({server_words(str(error))})")

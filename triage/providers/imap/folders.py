@@ -1,0 +1,179 @@
+"""An IMAP account's folders, and the keys of the mail in them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+from imapclient.util import to_unicode
+
+from triage.mail.envelope import message_id_of
+from triage.mail.mailbox import MailboxError
+from triage.providers.folder_names import Role, decoded, role_of
+from triage.providers.imap.connection import Connection
+
+INBOX = "INBOX"
+_SPECIAL_USE = {  # RFC 6154
+    b"\\sent": Role.SENT,
+    b"\\archive": Role.ARCHIVE,
+    b"\\drafts": Role.DRAFTS,
+    b"\\junk": Role.UNWANTED,
+    b"\\trash": Role.UNWANTED,
+}
+_VIEWS = {b"\\all", b"\\flagged", b"\\important"}  # they show mail that lives elsewhere
+_SEARCH_WINDOW = 50_000  # imaplib refuses an answer of over a megabyte
+_UIDS_PER_FETCH = 500
+_IDS_PER_SEARCH = 20
+
+
+class Key(NamedTuple):
+    """A mail's identity on the server (RFC 3501 §2.3.1.1)."""
+
+    validity: int
+    uid: int
+    folder: str
+
+    def __str__(self) -> str:
+        return f"{self.validity}:{self.uid}:{self.folder}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        found = re.fullmatch(r"(\d+):(\d+):(.+)", text)
+        return cls(int(found[1]), int(found[2]), found[3]) if found else None
+
+
+@dataclass
+class Folders:
+    """The folders by role, the best one first. The role None holds the owner's own folders."""
+
+    by_role: dict[Role | None, list[str]] = field(default_factory=lambda: {role: [] for role in (*Role, None)})
+    all_mail: str | None = None  # Gmail's archive, which shows the inbox and Sent too
+
+    def __getitem__(self, role: Role | None) -> list[str]:
+        return self.by_role[role]
+
+    def __contains__(self, name: str) -> bool:
+        return name == INBOX or any(name in names for names in self.by_role.values())
+
+
+def list_folders(connection: Connection) -> Folders:
+    folders = Folders()
+    listed = list(_listing(connection))
+    marked = {tuple(path): _SPECIAL_USE[flag] for flags, path, _ in listed for flag in flags & _SPECIAL_USE.keys()}
+    for flags, path, name in sorted(listed, key=lambda entry: (tuple(entry[1]) not in marked, len(entry[1]))):
+        if b"\\all" in flags and connection.client.has_capability("X-GM-EXT-1"):
+            folders.all_mail = name
+            folders[Role.ARCHIVE].insert(0, name)
+        elif name.upper() != INBOX and not flags & {b"\\noselect", b"\\nonexistent", *_VIEWS}:
+            folders[_role(path, marked)].append(name)
+    if wanted := connection.settings.sent:
+        sent = next((name for _, _, name in listed if decoded(name) == wanted and name != INBOX), None)
+        if not sent:
+            raise MailboxError(
+                f"{connection.settings.host} has no Sent folder called {wanted!r}; correct or remove `mail.sent`",
+                needs_owner=True,
+            )
+        folders.by_role = {role: [name for name in names if name != sent] for role, names in folders.by_role.items()}
+        folders[Role.SENT].insert(0, sent)
+    return folders
+
+
+def _listing(connection: Connection) -> Iterator[tuple[set[bytes], list[str], str]]:
+    """Each folder's flags, its readable path, and its name as the server spells it."""
+    for flags, delimiter, given in connection.client.list_folders():
+        if given.isascii():  # no other name can be sent back
+            name = to_unicode(given)
+            parts = name.split(delimiter.decode()) if delimiter else [name]
+            yield {flag.lower() for flag in flags}, [decoded(part) for part in parts], name
+
+
+def _role(path: list[str], marked: dict[tuple[str, ...], Role]) -> Role | None:
+    above = (marked.get(tuple(path[:depth])) for depth in range(1, len(path)))
+    inherited = next((role for role in above if role in (Role.UNWANTED, Role.ARCHIVE)), None)
+    return marked.get(tuple(path)) or role_of(path) or inherited
+
+
+def folder_for(connection: Connection, role: Role) -> str:
+    """The folder of that role, which is made if there is none."""
+    if names := list_folders(connection)[role]:
+        return names[0]
+    client = connection.client
+    personal = client.namespace().personal if client.has_capability("NAMESPACE") else None
+    name = f"{to_unicode(personal[0][0]) if personal else ''}{role.title()}"
+    client.create_folder(name)
+    client.subscribe_folder(name)
+    return name
+
+
+class Selected:
+    """A folder, from the time it is opened until the connection opens another."""
+
+    def __init__(self, connection: Connection, name: str, *, writable: bool = False) -> None:
+        self.connection = connection
+        self.name = name
+        answer = connection.client.select_folder(name, readonly=not writable)
+        self.validity: int = answer.get(b"UIDVALIDITY", 0)
+        self.count: int = answer[b"EXISTS"]
+        self.permanent_flags = {flag.lower() for flag in answer.get(b"PERMANENTFLAGS", [b"\\*"])}
+        # No mail here has a higher UID than this, and all later mail will.
+        self.top: int = answer[b"UIDNEXT"] - 1 if b"UIDNEXT" in answer else max(self.search("UID", "*"), default=0)
+
+    def key(self, uid: int) -> str:
+        return str(Key(self.validity, uid, self.name))
+
+    def search(self, *criteria: object) -> list[int]:
+        """The UIDs that match, in order, without mail that is marked deleted."""
+        # From the last window to the first, as an expunge in between moves mail to lower numbers.
+        windows = [[f"{max(end - _SEARCH_WINDOW, 0) + 1}:{end}"] for end in range(self.count, 0, -_SEARCH_WINDOW)]
+        client = self.connection.client
+        if len(windows) == 1:
+            windows = [[]]
+        return sorted({uid for window in windows for uid in client.search([*window, "UNDELETED", *criteria])})
+
+    def between(self, after: int, last: int, *criteria: object) -> list[int]:
+        return self.search("UID", f"{after + 1}:{last}", *criteria) if after < last else []
+
+    def fetch(self, uids: Sequence[int], *items: str) -> dict[int, dict[bytes, Any]]:
+        found: dict[int, dict[bytes, Any]] = {}
+        for start in range(0, len(uids), _UIDS_PER_FETCH):
+            found |= self.connection.client.fetch(uids[start : start + _UIDS_PER_FETCH], items)
+        return found
+
+    def flags(self, uids: Sequence[int]) -> dict[int, set[bytes]]:
+        """The lower-case flags of those mails that are still here."""
+        flags = {
+            uid: {bytes(flag).lower() for flag in data[b"FLAGS"]} for uid, data in self.fetch(uids, "FLAGS").items()
+        }
+        return {uid: each for uid, each in flags.items() if b"\\deleted" not in each}
+
+    def holds(self, key: Key) -> bool:
+        return key.validity == self.validity and bool(self.flags([key.uid]))
+
+    def message_ids(self, uids: Sequence[int]) -> dict[int, str | None]:
+        fetched = self.fetch(uids, "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]")
+        # Servers differ in how they spell the item back.
+        headers = {
+            uid: [data[item] or b"" for item in data if item.startswith(b"BODY[")] for uid, data in fetched.items()
+        }
+        return {uid: message_id_of(b"".join(found)) for uid, found in headers.items()}
+
+    def find(self, message_ids: Sequence[str]) -> dict[int, str]:
+        """The mails that have exactly one of these Message-IDs. The server's search also matches parts."""
+        # The client sends search text unescaped, and these are the sender's own words.
+        texts = [
+            max(re.findall(r"[\w.@+=$!#&'/?^`|~<>-]+", each, re.ASCII), key=len, default="<") for each in message_ids
+        ]
+        uids: set[int] = set()
+        for start in range(0, len(texts), _IDS_PER_SEARCH):
+            some = texts[start : start + _IDS_PER_SEARCH]
+            terms = [word for text in some for word in ("HEADER", "Message-ID", text)]
+            uids.update(self.search(*["OR"] * (len(some) - 1), *terms))
+        return {uid: each for uid, each in self.message_ids(sorted(uids)).items() if each and each in message_ids}
+
+
+def select_holder(connection: Connection, key: Key | None, *, writable: bool = False) -> Selected | None:
+    """Open the folder of a mail, if the mail is still there."""
+    if key is None or (key.folder != INBOX and key.folder not in list_folders(connection)):
+        return None
+    folder = Selected(connection, key.folder, writable=writable)
+    return folder if folder.holds(key) else None

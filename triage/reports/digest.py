@@ -1,0 +1,88 @@
+"""An account's day at a glance."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from memory import Change, Memory
+from triage.approvals import follow_ups
+from triage.approvals.follow_ups import Waiting
+from triage.approvals.service import Approvals
+from triage.db import cards, usage
+from triage.db.cards import Listed
+from triage.domain import Span
+from triage.reports import spot_checks
+from triage.reports.spot_checks import SpotCheck
+
+_LINES_A_SECTION = 20
+
+
+@dataclass(frozen=True)
+class Digest:
+    account: str
+    day: date
+    waiting: list[Listed]  # all but notices and nudges
+    notices: dict[str, list[Listed]]  # by sender, the busiest first
+    follow_ups: list[Waiting]  # due by the end of the day
+    checks: list[SpotCheck]
+    learned: list[Change]  # in the last 24 hours, like `spent`
+    spent: usage.Totals
+
+
+def digest_of(approvals: Approvals, account: str, memory: Memory) -> Digest:
+    now = approvals.clock()
+    today, last_day = usage.day_of(now, approvals.owner(account).zone), now - timedelta(days=1)
+    with approvals.db.read() as connection:
+        listed = cards.waiting(connection, [account], now)
+        spent = usage.totals(connection, Span(start=last_day, end=today.end), account)
+    due = [wait for wait in follow_ups.waiting(approvals) if wait.mail.account == account and wait.due_at < today.end]
+    nudges = {wait.card_id for wait in due}
+    notices = defaultdict(list)
+    for each in listed:
+        if each.card.proposal.kind == "notice":
+            notices[each.sender or "Triage"].append(each)
+    return Digest(
+        account=account,
+        day=today.start.date(),
+        waiting=[each for each in listed if each.card.proposal.kind != "notice" and each.card.id not in nudges],
+        notices=dict(sorted(notices.items(), key=lambda item: -len(item[1]))),
+        follow_ups=due,
+        checks=spot_checks.todays(approvals, account),
+        learned=memory.recently_learned(last_day, limit=_LINES_A_SECTION),
+        spent=spent,
+    )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.splitlines())[:200]
+
+
+def as_text(digest: Digest, *, details: bool, quote: Callable[[str], str] = _one_line) -> str:
+    """Without `details` it has counts alone: no sender, subject or preference."""
+    sections = {
+        "Waiting for you": [
+            f"{each.card.id}  {each.card.proposal.kind}: {each.sender_name or each.sender}, {each.subject}"
+            for each in digest.waiting
+        ],
+        "Notices, by sender": [
+            f"{theirs[0].sender_name or sender} ({len(theirs)}): {theirs[-1].subject}".rstrip(": ")
+            for sender, theirs in digest.notices.items()
+        ],
+        "Follow-ups due": [
+            f"{wait.card_id or wait.mail.id}  {', '.join(to.name or to.email for to in wait.mail.message.to)}: "
+            f"{wait.mail.message.subject}"
+            for wait in digest.follow_ups
+        ],
+        "Ignored, to confirm or correct": [
+            f"{check.mail.id}  {check.mail.message.sender_email}: {check.mail.message.subject}"
+            + (" (random)" if check.at_random else "")
+            for check in digest.checks
+        ],
+        "Learned": [f"{change.ref}  {change.after.text}" for change in digest.learned],
+    }
+    parts = []
+    for heading, lines in sections.items():
+        shown = [f"  {quote(line)}" for line in lines[:_LINES_A_SECTION]] if details else []
+        parts.append("\n".join([f"{heading}: {len(lines) or 'none'}", *shown]))
+    return ("\n\n" if details else "\n").join([*parts, f"Model use in the last 24 hours: {digest.spent}"])
