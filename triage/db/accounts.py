@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 
 from triage.db import database
 from triage.db.tables import accounts
+from triage.domain import Owner
 
 
 @dataclass(frozen=True)
@@ -48,3 +49,9 @@ def update(connection: Connection, account: str, **values: Any) -> None:
 
 def aliases(connection: Connection, account: str) -> list[str]:
     return connection.scalar(select(accounts.c.aliases).filter_by(account=account)) or []
+
+
+def owner(connection: Connection, account: str, configured: Owner) -> Owner:
+    """The owner with all their addresses: those in triage.toml, and those that the provider last reported."""
+    known = dict.fromkeys([*configured.aliases, *aliases(connection, account)])
+    return configured.model_copy(update={"aliases": tuple(known)})
