@@ -20,9 +20,12 @@ from triage.db.tables import jobs
 
 
 class Rank(IntEnum):
+    """Lower goes first. The numbers are stored: housekeeping that an older release stored as 2 runs with bulk mail."""
+
     PROMPT = 0  # the owner is waiting for it
     MAIL = 1
-    LATER = 2
+    BULK = 2  # newsletters and the like, which people's mail and alerts overtake
+    LATER = 3
 
 
 @dataclass(frozen=True)
