@@ -15,11 +15,10 @@
 into a greeting or sign-off. Whatever the owner can act on is raised as a `MemoryFault`.
 """
 
-from memory.account import Memory
 from memory.embedding import EmbeddingStatus
 from memory.preference import KINDS, Change, Kind, Label, MemoryFault, Preference, Revision, Value
 from memory.salutations import fill, first_name
-from memory.store import MemoryStore, open_memory
+from memory.store import Memory, MemoryStore, open_memory
 from memory.types import Advisor, Event, Recall, Rule, SentMail, Situation, WorkingHours
 
 __all__ = [

@@ -16,8 +16,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from memory import lessons, phrases
 from memory.preference import EVERYONE, Content, Kind, Preference, one_line
 from memory.repository import Snapshot
-from memory.salutations import frame
-from memory.scopes import address_of, covering
+from memory.salutations import split_mail
+from memory.scopes import address_of, scopes_for
 from memory.types import Event
 
 MOST_OPERATIONS = 3
@@ -53,7 +53,8 @@ def evidence(event: Event, leftover: Sequence[str]) -> str:
     if event.kind == "edit":
         before, after = (
             re.findall(
-                r"[\u3000-\u9fff]|[^\s\u3000-\u9fff]+", frame(text[:6000], event.sender_name, event.owner_name).body
+                r"[\u3000-\u9fff]|[^\s\u3000-\u9fff]+",
+                split_mail(text[:6000], event.sender_name, event.owner_name).body,
             )
             for text in (event.before, event.after)
         )
@@ -72,11 +73,11 @@ def _plain(words: Sequence[str]) -> list[str]:
     return [re.sub(r"\W", "", word.casefold()) for word in words]
 
 
-def changeable(event: Event, snapshot: Snapshot, now: datetime, words: str) -> list[Preference]:
+def editable_by_model(event: Event, snapshot: Snapshot, now: datetime, words: str) -> list[Preference]:
     """The learned preferences that the model may change: those sharing most words with the event, then the newest."""
     learned = [
         preference
-        for scope in covering(event.sender, event.list_id)
+        for scope in scopes_for(event.sender, event.list_id)
         for preference in snapshot.in_force(scope, now).preferences
         if preference.current.source == "learned" and not preference.current.pinned and not preference.current.value
     ]

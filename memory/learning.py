@@ -5,7 +5,7 @@ from datetime import datetime
 
 from memory import advice, lessons
 from memory.preference import Change, digest, one_line
-from memory.repository import Session, Shelf
+from memory.repository import Repository, Session
 from memory.types import Advisor, Event
 
 _EXAMPLES_KEPT = 200
@@ -15,27 +15,27 @@ def event_key(event_id: str) -> str:
     return digest(one_line(event_id))
 
 
-def learn(shelf: Shelf, event: Event, advisor: Advisor | None, clock: Callable[[], datetime]) -> list[Change]:
+def learn(repository: Repository, event: Event, advisor: Advisor | None, clock: Callable[[], datetime]) -> list[Change]:
     key = event_key(event.id)
     typed, leftover = lessons.from_words(event)
     words = "" if event.withheld or advisor is None else advice.evidence(event, leftover)
     changes = []
-    with shelf.writing() as session:
+    with repository.writing() as session:
         progress = session.get("events", [key]).get(key)
         if progress and progress["done"]:
             return []
         found = [] if words else lessons.verbatim(event, leftover)
         if progress is None:
-            found += lessons.from_acts(event, session.snapshot, clock()) + typed
+            found += lessons.from_changes(event, session.snapshot, clock()) + typed
             _keep_example(session, key, event)
         changes += session.save(lessons.apply(found, event, session.snapshot, clock()))
         session.put("events", key, {"done": not words})
     if advisor is None or not words:
         return changes
 
-    shown = advice.changeable(event, shelf.snapshot(), clock(), words)
+    shown = advice.editable_by_model(event, repository.snapshot(), clock(), words)
     answer = advisor(advice.instructions(), advice.question(words, shown), advice.Advice)
-    with shelf.writing() as session:
+    with repository.writing() as session:
         if session.get("events", [key]).get(key) == {"done": False}:
             if answer.operations:
                 revised = advice.apply(answer, event, shown, session.snapshot, clock())
@@ -54,7 +54,7 @@ def _keep_example(session: Session, key: str, event: Event) -> None:
             session.put("examples", old, None)
 
 
-def disown(session: Session, event_id: str) -> None:
+def unlearn(session: Session, event_id: str) -> None:
     """The owner took a lesson back, so its event is no longer an example and teaches nothing more."""
     if event_id:
         session.put("examples", event_key(event_id), None)

@@ -21,11 +21,11 @@ from memory.preference import (
     one_line,
 )
 from memory.repository import Snapshot
-from memory.salutations import frame
-from memory.scopes import address_of, covering, list_scope, sender_scope
+from memory.salutations import split_mail
+from memory.scopes import address_of, list_scope, scopes_for, sender_scope
 from memory.types import Event
 from memory.values import KIND_OF, checked, describe
-from memory.voice import instant
+from memory.voice import sortable_time
 
 _LONGEST_ORDINARY_MEETING = 60
 _MOST_SENTENCES = 20
@@ -76,7 +76,7 @@ def own_scope(event: Event) -> str:
     return list_scope(event.list_id) if event.list_id else sender_scope(event.sender)
 
 
-def from_acts(event: Event, snapshot: Snapshot, now: datetime) -> list[Lesson]:
+def from_changes(event: Event, snapshot: Snapshot, now: datetime) -> list[Lesson]:
     if event.kind == "correction" and event.label_after and (event.sender or event.list_id):
         return _from_correction(event, event.label_after, snapshot, now)
     lessons = []
@@ -86,7 +86,7 @@ def from_acts(event: Event, snapshot: Snapshot, now: datetime) -> list[Lesson]:
         scope = _scope_in_use("meeting_minutes", event, snapshot, now)
         lessons += _typed("meeting_minutes", str(event.minutes_after), scope)
     if event.kind == "edit" and event.about == "email" and event.before and event.after:
-        before, after = (frame(text, event.sender_name, event.owner_name) for text in (event.before, event.after))
+        before, after = (split_mail(text, event.sender_name, event.owner_name) for text in (event.before, event.after))
         if after.greeting and after.greeting != before.greeting and len(event.recipients) <= 1:
             scope = sender_scope(event.sender) if after.personal else _scope_in_use("greeting", event, snapshot, now)
             lessons += _typed("greeting", after.greeting, scope)
@@ -95,19 +95,19 @@ def from_acts(event: Event, snapshot: Snapshot, now: datetime) -> list[Lesson]:
     return lessons
 
 
-def _setter(setting: Setting, event: Event, snapshot: Snapshot, now: datetime) -> Preference | None:
-    typed = (each for scope in covering(event.sender, event.list_id) for each in snapshot.in_force(scope, now).typed)
+def _effective_preference(setting: Setting, event: Event, snapshot: Snapshot, now: datetime) -> Preference | None:
+    typed = (each for scope in scopes_for(event.sender, event.list_id) for each in snapshot.in_force(scope, now).typed)
     return next((each for each in typed if each.current.value and each.current.value.setting == setting), None)
 
 
 def _scope_in_use(setting: Setting, event: Event, snapshot: Snapshot, now: datetime) -> str:
     """An edit corrects the preference that shaped the draft."""
-    setter = _setter(setting, event, snapshot, now)
-    return setter.current.scope if setter else EVERYONE
+    effective = _effective_preference(setting, event, snapshot, now)
+    return effective.current.scope if effective else EVERYONE
 
 
 def _from_correction(event: Event, label: str, snapshot: Snapshot, now: datetime) -> list[Lesson]:
-    scope, rule = own_scope(event), _setter("rule", event, snapshot, now)
+    scope, rule = own_scope(event), _effective_preference("rule", event, snapshot, now)
     ruled = rule.current.value.to if rule and rule.current.value else None
     if event.always or event.automated or event.list_id:
         lessons = _typed("rule", label, scope)
@@ -179,7 +179,7 @@ def example(event: Event) -> Item | None:
     subject = one_line(event.subject[:400])[:80]
     if not outcome or not subject or event.withheld:
         return None
-    return {"date": instant(event.at), "sender": address_of(event.sender), "text": subject, "outcome": outcome}
+    return {"date": sortable_time(event.at), "sender": address_of(event.sender), "text": subject, "outcome": outcome}
 
 
 def provenance(event: Event) -> dict[str, Any]:

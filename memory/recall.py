@@ -7,10 +7,10 @@ from typing import cast
 
 from memory import defaults
 from memory.database import Item
+from memory.embedding import Ranker
 from memory.preference import EVERYONE, Kind, Label, Preference, Setting, digest, is_japanese
-from memory.ranking import Ranker
-from memory.repository import Shelf
-from memory.scopes import address_of, covering
+from memory.repository import Repository
+from memory.scopes import address_of, scopes_for
 from memory.types import Recall, Rule, Situation
 from memory.values import read_hours
 
@@ -24,16 +24,18 @@ _REPLIES_SHOWN = 2
 _LANGUAGES = {"en": "English", "ja": "Japanese"}
 
 
-def recall(shelf: Shelf, ranker: Ranker, kinds: Sequence[Kind], situation: Situation, now: datetime) -> Recall:
+def recall(
+    repository: Repository, ranker: Ranker, kinds: Sequence[Kind], situation: Situation, now: datetime
+) -> Recall:
     correspondent = address_of(next(iter(situation.recipients), situation.sender))
-    with shelf.reading() as session:
-        scopes = [session.snapshot.in_force(scope, now) for scope in covering(situation.sender, situation.list_id)]
-        voices = session.get("voice", [correspondent, EVERYONE])
+    with repository.reading() as session:
+        voices = session.get_with_journal("voice", [correspondent, EVERYONE])
+        scopes = [session.snapshot.in_force(scope, now) for scope in scopes_for(situation.sender, situation.list_id)]
         sent = session.get("sent", [correspondent]) if situation.for_prompt and "reply" in kinds else {}
         corrections = session.get("examples") if situation.for_prompt and "triage" in kinds else {}
 
     language = "ja" if situation.language == "ja" else "en"
-    typed = _deciding([preference for scope in scopes for preference in scope.typed], language)
+    typed = _effective([preference for scope in scopes for preference in scope.typed], language)
     to = {setting: each.current.value.to for setting, each in typed.items() if each.current.value}
     habits: Item = voices.get(EVERYONE, {}).get(language, {}) | voices.get(correspondent, {}).get(language, {})
     used = [preference for preference in typed.values() if preference.kind in kinds]
@@ -76,16 +78,16 @@ def recall(shelf: Shelf, ranker: Ranker, kinds: Sequence[Kind], situation: Situa
     )
 
 
-def _deciding(typed: list[Preference], language: str) -> dict[Setting, Preference]:
+def _effective(typed: list[Preference], language: str) -> dict[Setting, Preference]:
     """For each setting, the first preference that sets it. A general greeting or sign-off keeps to its language."""
-    deciding: dict[Setting, Preference] = {}
+    effective: dict[Setting, Preference] = {}
     for preference in typed:
         value = preference.current.value
         assert value
         general_wording = preference.kind == "reply" and preference.current.scope == EVERYONE
         if not general_wording or is_japanese(value.to) == (language == "ja"):
-            deciding.setdefault(value.setting, preference)
-    return deciding
+            effective.setdefault(value.setting, preference)
+    return effective
 
 
 def _choose(candidates: list[Preference], ranker: Ranker, query: str) -> list[Preference]:
@@ -95,8 +97,8 @@ def _choose(candidates: list[Preference], ranker: Ranker, query: str) -> list[Pr
         rest: list[Preference] = []
         for preference in candidates:
             now = preference.current
-            foremost = now.scope != EVERYONE or now.pinned or now.value or now.source == "default"
-            (first if foremost else rest).append(preference)
+            has_priority = now.scope != EVERYONE or now.pinned or now.value or now.source == "default"
+            (first if has_priority else rest).append(preference)
         ranked = (
             (rest[position] for position in ranker.order([each.current.text for each in rest], query)) if rest else ()
         )
@@ -120,7 +122,7 @@ def _size(preference: Preference) -> int:
     return len(preference.current.text) + len("- \n")
 
 
-def _closest(examples: list[Item], count: int, ranker: Ranker, query: str) -> list[Item]:
+def _most_similar(examples: list[Item], count: int, ranker: Ranker, query: str) -> list[Item]:
     examples = sorted(examples, key=lambda example: example["date"], reverse=True)
     if len(examples) > FEW_EXAMPLES:
         examples = [examples[position] for position in ranker.order([each["text"] for each in examples], query)]
@@ -129,11 +131,11 @@ def _closest(examples: list[Item], count: int, ranker: Ranker, query: str) -> li
 
 def _decisions(examples: dict[str, Item], situation: Situation, ranker: Ranker) -> list[str]:
     allowed = [each for each in examples.values() if not situation.withholds(each["sender"])]
-    closest = _closest(allowed, len(allowed), ranker, situation.text)
-    closest.sort(key=lambda example: example["sender"] != address_of(situation.sender))
+    similar = _most_similar(allowed, len(allowed), ranker, situation.text)
+    similar.sort(key=lambda example: example["sender"] != address_of(situation.sender))
     return [
         f"{_quoted(each['sender'][:60])}, {_quoted(each['text'])}: {each['outcome']}"
-        for each in closest[:_CORRECTIONS_SHOWN]
+        for each in similar[:_CORRECTIONS_SHOWN]
     ]
 
 
@@ -148,7 +150,7 @@ def _replies(sent: dict[str, Item], situation: Situation, ranker: Ranker) -> lis
         and readers.issubset(sample["recipients"])
         and not any(map(situation.withholds, sample["recipients"]))
     ]
-    return [_quoted(each["text"]) for each in _closest(allowed, _REPLIES_SHOWN, ranker, situation.text)]
+    return [_quoted(each["text"]) for each in _most_similar(allowed, _REPLIES_SHOWN, ranker, situation.text)]
 
 
 def _examples(heading: str, examples: list[str]) -> str:

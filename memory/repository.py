@@ -13,7 +13,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from memory.database import Database, Item, Namespace
+from memory.database import Database, Item
 from memory.defaults import DEFAULTS
 from memory.preference import EVERYONE, KINDS, Change, MemoryFault, Preference, digest
 
@@ -84,7 +84,7 @@ class Snapshot:
         return self.preferences[matches[0]]
 
 
-class Shelf:
+class Repository:
     def __init__(self, database: Database, account: str) -> None:
         self._database = database
         self._account = account
@@ -92,16 +92,16 @@ class Shelf:
 
     @contextmanager
     def reading(self) -> Iterator["Session"]:
-        with self._database.connection() as connection:
+        with self._database.reading() as connection:
             yield Session(self, connection)
 
     @contextmanager
     def writing(self) -> Iterator["Session"]:
         """All or nothing, and one writer at a time. A session's reads do not see its own writes."""
         with self._database.transaction(self._account) as connection:
-            session = Session(self, connection)
+            session = Session(self, connection.connection.driver_connection)
             yield session
-            session.flush()
+            self._database.write(connection, session.journaled_writes())
 
     def snapshot(self) -> Snapshot:
         with self.reading() as session:
@@ -109,19 +109,27 @@ class Shelf:
 
 
 class Session:
-    def __init__(self, shelf: Shelf, connection: Any) -> None:
-        self._shelf = shelf
+    def __init__(self, repository: Repository, connection: Any) -> None:
+        self._repository = repository
         self._connection = connection
-        self._writes: dict[tuple[Namespace, str], Item | None] = {}
+        self._writes: dict[tuple[str, str], Item | None] = {}
 
-    def _namespace(self, section: str) -> Namespace:
-        return "memory", self._shelf._account, section
+    def _prefix(self, section: str) -> str:
+        return f"memory.{self._repository._account}.{section}"
 
     def get(self, section: str, keys: Sequence[str] | None = None) -> dict[str, Item]:
-        return self._shelf._database.read(self._connection, self._namespace(section), keys)
+        return self._read([section], keys)[0]
+
+    def get_with_journal(self, section: str, keys: Sequence[str]) -> dict[str, Item]:
+        """Like `get`, and saves `snapshot` its query."""
+        self._journal_items, items = self._read(["journal", section], ["journal", *keys])
+        return items
+
+    def _read(self, sections: Sequence[str], keys: Sequence[str] | None) -> list[dict[str, Item]]:
+        return self._repository._database.read(self._connection, [self._prefix(each) for each in sections], keys)
 
     def put(self, section: str, key: str, item: Item | None) -> None:
-        self._writes[self._namespace(section), key] = item
+        self._writes[self._prefix(section), key] = item
 
     def save(self, preferences: Iterable[Preference]) -> list[Change]:
         changes = []
@@ -130,14 +138,18 @@ class Session:
             changes.append(Change.latest(preference))
         return changes
 
+    @cached_property
+    def _journal_items(self) -> dict[str, Item]:
+        return self.get("journal", ["journal"])
+
     def _journal(self) -> list[Item]:
-        entries: list[Item] = self.get("journal", ["journal"]).get("journal", {}).get("entries", [])
+        entries: list[Item] = self._journal_items.get("journal", {}).get("entries", [])
         return entries or [{"token": "", "ids": None}]
 
     @cached_property
     def snapshot(self) -> Snapshot:
         # The journal is read before the items, so a snapshot is never older than its token.
-        known, journal = self._shelf._snapshot, self._journal()
+        known, journal = self._repository._snapshot, self._journal()
         tokens = [entry["token"] for entry in journal]
         if known and known.token == tokens[-1]:
             return known
@@ -151,15 +163,14 @@ class Session:
             snapshot = known.updated(tokens[-1], stale, self._preferences(stale))
         else:
             snapshot = Snapshot(tokens[-1], DEFAULTS | self._preferences(None))
-        self._shelf._snapshot = snapshot
+        self._repository._snapshot = snapshot
         return snapshot
 
     def _preferences(self, ids: Sequence[str] | None) -> dict[str, Preference]:
-        return {key: Preference.model_validate(item) for kind in KINDS for key, item in self.get(kind, ids).items()}
+        return {key: Preference.model_validate(item) for kind in self._read(KINDS, ids) for key, item in kind.items()}
 
-    def flush(self) -> None:
-        if ids := [key for namespace, key in self._writes if namespace[-1] in KINDS]:
+    def journaled_writes(self) -> dict[tuple[str, str], Item | None]:
+        if ids := [key for prefix, key in self._writes if prefix.rpartition(".")[2] in KINDS]:
             entry = {"token": secrets.token_hex(8), "ids": ids if len(ids) <= _IDS_PER_ENTRY else None}
             self.put("journal", "journal", {"entries": [*self._journal(), entry][-_JOURNAL_ENTRIES:]})
-        if self._writes:
-            self._shelf._database.write(self._connection, self._writes)
+        return self._writes

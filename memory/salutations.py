@@ -32,7 +32,7 @@ _NOT_A_NAME = re.compile(r"\b(?:all|there|team|everyone|folks|both)\b", re.I)
 
 
 @dataclass(frozen=True)
-class Frame:
+class MailParts:
     """A mail in three parts. The first and last are templates."""
 
     greeting: str
@@ -68,7 +68,7 @@ def _masked(line: str, name: str, placeholder: str) -> str:
     return re.sub(edge + re.escape(name) + edge, placeholder, line, count=1, flags=re.I)
 
 
-def frame(text: str, name: str, owner_name: str) -> Frame:
+def split_mail(text: str, name: str, owner_name: str) -> MailParts:
     text = _AFTERWORD.split(printable(text).replace("{", "(").replace("}", ")"), maxsplit=1)[0]
     lines = [" ".join(line.split()) for line in text.strip().split("\n")]
     greeting = []
@@ -87,7 +87,7 @@ def frame(text: str, name: str, owner_name: str) -> Frame:
     sign_off = "\n".join(_signed(line, owner_name) for line in lines[start:] if line)
     if len(sign_off) > TEMPLATE_LIMIT:
         sign_off = "\n".join(sign_off.split("\n")[:2])
-    return Frame("\n".join(greeting), "\n".join(lines[:start]).strip(), sign_off)
+    return MailParts("\n".join(greeting), "\n".join(lines[:start]).strip(), sign_off)
 
 
 def _signed(line: str, owner_name: str) -> str:

@@ -21,7 +21,7 @@ def list_scope(list_id: str) -> str:
     return f"list:{address_of(list_id.rpartition('<')[2].partition('>')[0])}"
 
 
-def covering(sender: str, list_id: str = "") -> list[str]:
+def scopes_for(sender: str, list_id: str = "") -> list[str]:
     """The scopes that cover a mail, the most specific first."""
     lists = [list_scope(list_id)] if list_id else []
     return [sender_scope(sender), *lists, *(f"domain:{name}" for name in _domains(sender)), EVERYONE]

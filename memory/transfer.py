@@ -96,9 +96,9 @@ def plan(text: str, snapshot: Snapshot, now: datetime, merge: bool) -> list[Pref
             if entry.id and not re.fullmatch(r"[a-z0-9-]{1,32}", entry.id):
                 raise MemoryFault("an id has up to 32 small letters, digits and hyphens; leave it out to get one")
             old = snapshot.preferences.get(entry.id)
-            twin = by_text.get((editing.parse_kind(entry.kind), one_line(entry.text)))
-            if not entry.id and twin and twin.id not in named | seen:
-                old = twin
+            duplicate = by_text.get((editing.parse_kind(entry.kind), one_line(entry.text)))
+            if not entry.id and duplicate and duplicate.id not in named | seen:
+                old = duplicate
             preference = _imported(entry, old, now)
             if preference.id in seen:
                 raise MemoryFault(f"the id {preference.id} is used twice; leave it out of the copy")
@@ -119,12 +119,12 @@ def _imported(entry: _Entry, old: Preference | None, now: datetime) -> Preferenc
     arriving = old is None or (old.current.source == "default" and entry.source != "default")
     content = _content(entry, None if arriving else old, now).model_copy(update={"pinned": entry.pinned})
     stated = entry.stated.astimezone(now.tzinfo) if entry.stated else now
-    as_filed = {"source": entry.source, "origin": one_line(entry.origin)[:300], "stated": stated, "active": True}
+    from_file = {"source": entry.source, "origin": one_line(entry.origin)[:300], "stated": stated, "active": True}
     if old is None:
-        created = new_preference(kind, "import", now, **dict(content), **as_filed)
+        created = new_preference(kind, "import", now, **dict(content), **from_file)
         return created.model_copy(update={"id": entry.id or created.id})
     if arriving:
-        return old.revised("import", now, **dict(content), **as_filed)
+        return old.revised("import", now, **dict(content), **from_file)
     if old.current.active and content == old.current.content():
         return old
     for earlier in reversed(old.revisions):
@@ -136,15 +136,15 @@ def _imported(entry: _Entry, old: Preference | None, now: datetime) -> Preferenc
 def _content(entry: _Entry, old: Preference | None, now: datetime) -> Content:
     """Where a line was edited and the others were left as exported, they follow it, as in `memory edit`."""
     kind, expires = editing.parse_kind(entry.kind), str(entry.expires or editing.NONE)
-    filed = entry.text, entry.scope, entry.value, expires
+    in_file = entry.text, entry.scope, entry.value, expires
     for revision in reversed(old.revisions if old else ()):
-        if filed == _as_exported(revision):
+        if in_file == _as_exported(revision):
             return revision.content()
     if old is None or not entry.id:
         derive_day = entry.expires is None and entry.stated is None
         return editing.compose(kind, entry.text, entry.scope, entry.value, None if derive_day else expires, now.date())
     text, scope, value, day = (
-        new if new != was else None for new, was in zip(filed, _as_exported(old.current), strict=True)
+        new if new != was else None for new, was in zip(in_file, _as_exported(old.current), strict=True)
     )
     return editing.compose(kind, text, scope, value, day, now.date(), old.current)
 

@@ -2,6 +2,7 @@
 
 import re
 from datetime import time
+from functools import lru_cache
 
 from memory.preference import EVERYONE, Kind, MemoryFault, Setting, Value, printable
 from memory.scopes import in_words
@@ -58,6 +59,7 @@ def checked(setting: Setting, to: str) -> Value:
     return Value(setting=setting, to=to)
 
 
+@lru_cache(maxsize=64)  # recall reads the same few for every mail
 def read_hours(text: str) -> WorkingHours | None:
     """From text that holds one span of hours, perhaps days, and nothing else."""
     text = text.lower().replace("weekdays", "mon-fri").replace("every day", "mon-sun")

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from memory.database import Item
 from memory.preference import EVERYONE, digest, is_japanese, one_line
 from memory.repository import Session
-from memory.salutations import frame, names_another
+from memory.salutations import names_another, split_mail
 from memory.scopes import address_of
 from memory.types import SentMail
 
@@ -18,7 +18,7 @@ _SAMPLES_EACH = 12
 _MOST_RECIPIENTS = 10
 
 
-def instant(moment: datetime) -> str:
+def sortable_time(moment: datetime) -> str:
     """Sorts as the times do."""
     return moment.astimezone(UTC).isoformat(timespec="seconds")
 
@@ -28,13 +28,13 @@ def observe(session: Session, mails: Sequence[SentMail]) -> None:
     fresh: dict[str, list[Item]] = {}
     for mail in mails:
         recipients = sorted({address_of(address) for address in mail.recipients})
-        parts = frame(mail.text[:5000], next(iter(mail.names), ""), mail.owner_name)
+        parts = split_mail(mail.text[:5000], next(iter(mail.names), ""), mail.owner_name)
         if not parts.body or not recipients:
             continue
         japanese = is_japanese(parts.body)
         sample: Item = {
             "id": digest(mail.id),
-            "date": instant(mail.date),
+            "date": sortable_time(mail.date),
             "language": "ja" if japanese else "en",
             "sign_off": parts.sign_off,
             "doubtful": names_another(parts.sign_off, mail.owner_name),
@@ -81,7 +81,7 @@ def expire_replies(session: Session, before: datetime) -> int:
     """The habits stay; the text goes."""
     count = 0
     for key, item in session.get("sent").items():
-        if old := [sample for sample in item["samples"] if "text" in sample and sample["date"] < instant(before)]:
+        if old := [sample for sample in item["samples"] if "text" in sample and sample["date"] < sortable_time(before)]:
             for sample in old:
                 del sample["text"], sample["recipients"]
             session.put("sent", key, item)

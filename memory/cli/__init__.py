@@ -2,12 +2,12 @@
 
 import typer
 
-from memory.cli import changing, reading
+from memory.cli import read_commands, write_commands
 from memory.cli.host import Host
 
 __all__ = ["Host", "add_commands"]
 
 
 def add_commands(app: typer.Typer, host: Host) -> None:
-    reading.add_commands(app, host)
-    changing.add_commands(app, host)
+    read_commands.add_commands(app, host)
+    write_commands.add_commands(app, host)

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from memory.account import Memory
 from memory.preference import EVERYONE, Change, Revision
+from memory.store import Memory
 
 Account = Annotated[str | None, typer.Option("--account", help="The account, where there are several.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]

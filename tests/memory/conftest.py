@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from memory import Event, MemoryStore, Situation, open_memory
-from memory.database import open_database
+from memory.database import Database
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def opener(tmp_path, clock):
 
     def open_(url=f"sqlite:///{tmp_path / 'memory.sqlite'}", embedder=None):
         if embedder:
-            stores.append(MemoryStore(open_database(url), embedder, clock))
+            stores.append(MemoryStore(Database(url), embedder, clock))
         else:
             stores.append(open_memory(url, models_dir=tmp_path / "models", embedding_model=None, clock=clock))
         return stores[-1]

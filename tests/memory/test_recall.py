@@ -1,4 +1,8 @@
+import select
 import socket
+import threading
+from contextlib import closing, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -112,3 +116,39 @@ def test_the_real_model_finds_a_preference_by_meaning_without_the_network(tmp_pa
     )
     assert "peanuts" not in memory.recall(["background"], Situation("a@example.net", text="Where is the archive?")).text
     store.close()
+
+
+@pytest.mark.parametrize("drips", [False, True], ids=["hangs", "drips"])
+def test_a_download_from_a_stalled_hub_holds_no_recall_and_ends_at_its_deadline(tmp_path, monkeypatch, drips):
+    asked, hung_up = threading.Event(), threading.Event()
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.set()
+            with suppress(ConnectionError):
+                if drips:
+                    self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 1000000\r\n\r\n")
+                while not select.select([self.connection], [], [], 0.1)[0]:
+                    self.wfile.write(b" " * drips)
+            hung_up.set()
+
+    monkeypatch.setattr(embedding, "_WAIT_SECONDS", 0)
+    monkeypatch.setattr(embedding, "_DOWNLOAD_SECONDS", 3)
+    url = f"sqlite:///{tmp_path / 'db'}"
+    with (
+        ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub,
+        closing(open_memory(url, models_dir=tmp_path / "models", embedding_model=MODEL)) as store,
+    ):
+        threading.Thread(target=hub.serve_forever, args=[0.05], daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
+        monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        crowd(store.account("work"))
+        assert "Shelf" in store.account("work").recall(KINDS, Situation("bob@example.net", text="Hello")).text
+        assert store.embedding_status().state == "not fetched"
+        status = store.embedding_status(fetch=True)
+        hub.shutdown()
+    assert asked.is_set()
+    assert hung_up.wait(30)
+    assert status.state == "failed"
+    assert "took more than 3 seconds" in status.detail

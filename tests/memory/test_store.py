@@ -5,9 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from langgraph.store.postgres import PostgresStore
 from langgraph.store.sqlite import SqliteStore
 
 from memory import MemoryFault, SentMail, Situation
+from memory.database import Database
 from tests.support.postgres import Postgres
 
 BOB = Situation("bob@example.net", for_prompt=False)
@@ -75,3 +77,26 @@ def test_a_preference_is_one_item_of_langgraphs_store(memory, tmp_path):
     with closing(sqlite3.connect(tmp_path / "memory.sqlite", isolation_level=None)) as connection:
         item = SqliteStore(connection).get(("memory", "work", "reply"), change.id)
     assert [revision["text"] for revision in item.value["revisions"]] == ["No emoji"]
+
+
+def test_langgraph_and_memory_read_each_others_items(opener, database_url):
+    memory = opener(database_url).account("work")
+    change = memory.add("reply", "絵文字は使わない")
+    sqlite_path = database_url.removeprefix("sqlite:///")
+    with (PostgresStore if sqlite_path == database_url else SqliteStore).from_conn_string(sqlite_path) as store:
+        item = store.get(("memory", "work", "reply"), change.id)
+        store.put(("memory", "home", "reply"), change.id, item.value)
+    assert opener(database_url).account("home").get(change.id) == memory.get(change.id)
+
+
+@pytest.mark.parametrize("pooled", [True, False])
+def test_a_transaction_that_fails_leaves_nothing_and_frees_its_lock(database_url, pooled):
+    with closing(Database(database_url, pooled=pooled)) as first, closing(Database(database_url)) as second:
+        with pytest.raises(MemoryFault, match="nowhere"), first.transaction("work") as connection:
+            first.write(connection, {("notes", "lost"): {"n": 1}})
+            connection.exec_driver_sql("SELECT * FROM nowhere")
+        keys = [str(number) for number in range(1200)]
+        with second.transaction("work") as connection:
+            second.write(connection, {("notes", key): {"n": key} for key in keys})
+        with first.reading() as connection:
+            assert first.read(connection, ["notes"], ["lost", *keys]) == [{key: {"n": key} for key in keys}]

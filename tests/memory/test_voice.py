@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from memory import SentMail, fill
-from memory.salutations import frame
+from memory.salutations import split_mail
 from tests.support.clock import MONDAY
 
 
@@ -31,7 +31,7 @@ def sent(number, text, *recipients, name="Ann Park"):
     ],
 )  # fmt: skip
 def test_a_mail_is_split_into_greeting_body_and_sign_off(text, name, greeting, sign_off):
-    parts = frame(text, name, "Sam Lee")
+    parts = split_mail(text, name, "Sam Lee")
     assert (parts.greeting, parts.sign_off) == (greeting, sign_off)
 
 

@@ -28,13 +28,12 @@ def _faults_as_errors() -> Iterator[None]:
 def _memory(account: str | None) -> Iterator[Memory]:
     settings = load_settings()
     name, model = settings.account_name(account), settings.memory.embedding_model
-    with (
-        _faults_as_errors(),
-        closing(
-            open_memory(settings.database_url, models_dir=settings.home / "models", embedding_model=model)
-        ) as store,
-    ):
-        yield store.account(name)
+    with _faults_as_errors():
+        store = open_memory(
+            settings.database_url, models_dir=settings.home / "models", embedding_model=model, pooled=False
+        )
+        with closing(store):
+            yield store.account(name)
 
 
 add_commands(app, Host(_memory, show, tell, show_json, show_table))

@@ -9,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-from memory.account import Memory
 from memory.cli.host import Account, AsJson, Host
 from memory.preference import KINDS, Change, MemoryFault
+from memory.store import Memory
 from memory.transfer import FILE_LIMIT
 from memory.values import describe
 

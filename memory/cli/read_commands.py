@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from memory.account import Memory
 from memory.cli.host import Account, AsJson, Host, row, summary
 from memory.preference import KINDS, Preference
+from memory.store import Memory
 
 All = Annotated[bool, typer.Option("--all", help="Include what was forgotten, merged or has expired.")]
 
