@@ -6,7 +6,7 @@
     add_weekly(start, end, count)        repeats by the wall clock of ZONE
     fail()                               from now on the calendar cannot be read
     supports          those of FEATURES that the service has; tests of the others are skipped
-    invites           what `book` returns
+    invites           whether the calendar invites the guests itself
 
 A rig needs only the methods for what it supports.
 """
@@ -51,6 +51,10 @@ def need(rig, feature):
 
 
 class CalendarContract:
+    @pytest.fixture
+    def meeting(self):
+        return MEETING
+
     def test_an_empty_calendar_is_free(self, rig):
         assert rig.calendar.busy(WEEK) == []
 
@@ -111,13 +115,14 @@ class CalendarContract:
     def test_an_unknown_meeting_is_not_booked(self, rig):
         assert not rig.calendar.has(UID)
 
-    def test_booking_takes_the_time_unless_the_calendar_is_read_only(self, rig):
-        assert rig.calendar.book(UID, MEETING) is rig.invites
-        assert rig.calendar.busy(WEEK) == ([MEETING.span] if "booking" in rig.supports else [])
+    def test_booking_takes_the_time_unless_the_calendar_is_read_only(self, rig, meeting):
+        assert tuple(rig.calendar.book(UID, meeting)) == (() if rig.invites else meeting.attendees)
+        assert rig.calendar.busy(WEEK) == ([meeting.span] if "booking" in rig.supports else [])
 
-    def test_booking_twice_makes_one_event(self, rig):
-        assert [rig.calendar.book(UID, MEETING), rig.calendar.book(UID, MEETING)] == [rig.invites] * 2
+    def test_booking_twice_makes_one_event_and_gives_one_answer(self, rig, meeting):
+        for _ in range(2):
+            assert tuple(rig.calendar.book(UID, meeting)) == (() if rig.invites else meeting.attendees)
         if "idempotent_booking" in rig.supports:
             assert rig.calendar.has(UID)
             assert not rig.calendar.has(UID[::-1])
-            assert rig.calendar.busy(WEEK) == [MEETING.span]
+            assert rig.calendar.busy(WEEK) == [meeting.span]

@@ -115,16 +115,16 @@ def scripted(serve, monkeypatch):
 
 
 def test_a_scheduling_server_invites_only_for_an_address_that_it_knows(scripted):
-    assert scripted().book(UID, MEETING)
-    assert not scripted(PROPFIND=properties(address="other@example.org")).book(UID, MEETING)
+    assert scripted().book(UID, MEETING) == ()
+    assert scripted(PROPFIND=properties(address="other@example.org")).book(UID, MEETING) == MEETING.attendees
 
 
 def test_a_digest_login_works(scripted):
-    assert scripted(digest=True).book(UID, MEETING)
+    assert scripted(digest=True).book(UID, MEETING) == ()
 
 
 def test_a_read_only_calendar_is_not_written(scripted):
-    assert not scripted(PROPFIND=properties(privilege="read"), PUT=(403, {}, "")).book(UID, MEETING)
+    assert scripted(PROPFIND=properties(privilege="read"), PUT=(403, {}, "")).book(UID, MEETING) == MEETING.attendees
 
 
 def test_a_refused_booking_is_an_error(scripted):

@@ -64,8 +64,8 @@ def test_an_erroring_calendar_or_a_revoked_token_is_never_free(rig):
 
 
 def test_a_booking_invites_once_and_keeps_its_times_across_a_clock_change(rig):
-    assert calendar(rig).book(UID, MEETING)
-    assert calendar(rig).book(UID, MEETING)
+    assert calendar(rig).book(UID, MEETING) == ()
+    assert calendar(rig).book(UID, MEETING) == ()
     [event] = rig.events()
     assert event["start"] == {"dateTime": "2026-03-29T01:30:00+01:00", "timeZone": "Europe/Berlin"}
     assert event["end"]["dateTime"] == "2026-03-29T03:30:00+02:00"
@@ -75,7 +75,7 @@ def test_a_booking_invites_once_and_keeps_its_times_across_a_clock_change(rig):
 
 def test_a_lost_reply_still_books_once(rig):
     rig.lose_reply("events.insert")
-    assert calendar(rig).book(UID, MEETING)
+    assert calendar(rig).book(UID, MEETING) == ()
     assert (len(rig.events()), rig.asked().count("events.insert")) == (1, 1)
 
 
@@ -95,7 +95,7 @@ def test_a_conflict_is_a_booking_unless_the_event_was_cancelled(rig, cancelled):
         with pytest.raises(CalendarError, match="cancelled"):
             calendar(rig).book(UID, MEETING)
     else:
-        assert calendar(rig).book(UID, MEETING)
+        assert calendar(rig).book(UID, MEETING) == ()
     assert calendar(rig).has(UID) is not cancelled
     assert (rig.calendar.invited, rig.asked().count("events.insert")) == (["ada@example.com"], 2)
 
@@ -104,6 +104,6 @@ def test_a_read_only_account_reads_busy_times_and_books_nothing(tmp_path):
     with google_rig(tmp_path, extra="read_only = true") as rig:
         rig.add_event(**dict(hours(9, 10)))
         assert calendar(rig).busy(hours(0, 24)) == [hours(9, 10)]
-        assert not calendar(rig).book(UID, MEETING)
+        assert calendar(rig).book(UID, MEETING) == MEETING.attendees
         assert not calendar(rig).has(UID)
         assert len(rig.events()) == 1

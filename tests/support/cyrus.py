@@ -54,12 +54,16 @@ class Cyrus:
         self.stop()
         shutil.rmtree(self.root, ignore_errors=True)
 
+    @property
+    def running(self):
+        return self._process.poll() is None
+
     def start(self):
         files = ["-C", self.root / "imapd.conf", "-M", self.root / "cyrus.conf", "-p", self.root / "master.pid"]
         # In a session of its own, because it stops by signalling its whole process group.
         self._process = subprocess.Popen([self._bin / "master", *files], start_new_session=True, **self._as_owner)
-        wait_for(lambda: self._process.poll() is not None or listening(self.http_port), what="Cyrus")
-        assert self._process.poll() is None, "Cyrus did not start"
+        wait_for(lambda: not self.running or listening(self.http_port), what="Cyrus")
+        assert self.running, "Cyrus did not start"
 
     def stop(self):
         self._process.terminate()
@@ -127,6 +131,7 @@ class Cyrus:
             "autocreate_inbox_folders": "|".join(FOLDERS.values()),
             **{f"xlist-{name.lower()}": name for name in FOLDERS.values()},
             "duplicatesuppression": "no",
+            "munge8bit": "no",  # or it would store an X for each 8-bit byte of a header
             "imapidlepoll": "1s",
             "httpmodules": "caldav",
             "caldav_allowscheduling": "on",
