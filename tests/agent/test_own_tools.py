@@ -8,6 +8,7 @@ from tests.support.office import model_that
 from tests.support.servers import free_port, listening, wait_for
 from triage.agent.mcp_client import RESULT_CHARACTERS, McpServer, ToolServerError
 from triage.db import outbox
+from triage.domain import Unclear
 from triage.settings.ambient import ToolServer
 
 SHOP = str(Path(__file__).parents[1] / "support/mcp_shop.py")
@@ -94,7 +95,7 @@ def test_a_server_that_is_down_does_not_stop_the_draft(office, shop):
 def test_a_program_over_stdio_is_bounded_in_size_and_time(tmp_path):
     settings = ToolServer(command=(sys.executable, SHOP, str(tmp_path / "calls")), allow=("order_status",))
     assert len(McpServer("shop", settings).call("order_status", {"order": 99})) == RESULT_CHARACTERS + len(" [cut]")
-    with pytest.raises(ToolServerError, match="did not answer"):
+    with pytest.raises((Unclear, ToolServerError), match="did not answer"):
         McpServer("shop", settings.model_copy(update={"timeout_seconds": 3})).call("order_status", {"order": 13})
 
 

@@ -6,7 +6,10 @@ import pytest
 
 @pytest.fixture
 def serve():
-    """Start a web server from a function of (method, path, headers, body) to (status, headers, text)."""
+    """Start a web server from a function of (method, path, headers, body) to (status, headers, text).
+
+    With the status None it hangs up.
+    """
     servers = []
 
     def start(answer):
@@ -14,6 +17,8 @@ def serve():
             def respond(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 status, headers, text = answer(self.command, self.path, self.headers, body.decode())
+                if status is None:
+                    return
                 self.send_response(status)
                 for name, value in headers.items():
                     self.send_header(name, value)

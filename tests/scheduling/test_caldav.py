@@ -1,9 +1,17 @@
+import threading
+
 import httpx
 import pytest
 
 from tests.contract.calendar import MEETING, OWNER, UID, WEEK, at, span
-from tests.support.ical import event, times
+from tests.support.cyrus import Cyrus
+from tests.support.drip import dripping
+from tests.support.ical import calendar, event, times
 from tests.support.radicale import Radicale
+from tests.support.servers import free_port
+from tests.support.smtp import SmtpServer
+from triage.deadline import deadline
+from triage.domain import Address, Unclear
 from triage.providers.caldav.calendar import CaldavCalendar
 from triage.providers.caldav.dav import XMLNS, same_service
 from triage.providers.caldav.settings import CaldavSettings
@@ -76,8 +84,9 @@ def test_mistakes_in_the_settings_are_named(radicale, user, connect, tmp_path):
         ({"password_env": "TRIAGE_TEST_UNSET"}, "TRIAGE_TEST_UNSET is not set"),
         ({"ca_file": tmp_path / "none.pem"}, "ca_file"),
     ]:
-        with pytest.raises(CalendarError, match=cause):
+        with pytest.raises(CalendarError, match=cause) as caught:
             connect(**changes).busy(WEEK)
+        assert not caught.value.temporary
 
 
 def multistatus(inside):
@@ -94,6 +103,14 @@ def properties(address=OWNER.address, privilege="write"):
     )
 
 
+def stored(*parameters):
+    guest = ";".join(["ATTENDEE", *parameters]) + ":MAILTO:Sato@example.com"
+    return 200, {}, calendar(event(*times(MEETING.start, MEETING.end), guest, uid=UID))
+
+
+ABSENT, HANG_UP = (404, {}, ""), (None, {}, "")
+
+
 @pytest.fixture
 def scripted(serve, monkeypatch):
     """A calendar on a server that does what Radicale does not: scheduling, Digest logins and failures."""
@@ -101,7 +118,7 @@ def scripted(serve, monkeypatch):
 
     def start(digest=False, **changes):
         schedules = (200, {"DAV": "1, calendar-access, calendar-auto-schedule"}, "")
-        answers = {"PROPFIND": properties(), "OPTIONS": schedules, "PUT": (201, {}, "")} | changes
+        answers = {"PROPFIND": properties(), "OPTIONS": schedules, "PUT": (201, {}, ""), "GET": stored()} | changes
 
         def answer(method, path, headers, body):
             if digest and not headers.get("Authorization", "").startswith("Digest"):
@@ -127,9 +144,81 @@ def test_a_read_only_calendar_is_not_written(scripted):
     assert scripted(PROPFIND=properties(privilege="read"), PUT=(403, {}, "")).book(UID, MEETING) == MEETING.attendees
 
 
-def test_a_refused_booking_is_an_error(scripted):
-    with pytest.raises(CalendarError, match="507, and the meeting is not booked"):
-        scripted(PUT=(507, {}, "")).book(UID, MEETING)
+@pytest.mark.parametrize(("status", "temporary"), [(403, False), (429, True), (507, True), (None, True)])
+def test_a_refused_booking_is_an_error(scripted, status, temporary):
+    with pytest.raises(CalendarError, match=f"{status or 'reached'}.*, and the meeting is not booked") as caught:
+        scripted(PUT=(status, {}, ""), GET=ABSENT).book(UID, MEETING)
+    assert caught.value.temporary is temporary
+
+
+@pytest.mark.parametrize("put", [HANG_UP, (502, {}, "")])
+def test_a_booking_whose_answer_was_lost_is_looked_up(scripted, put):
+    assert scripted(PUT=put).book(UID, MEETING) == ()
+
+
+@pytest.mark.parametrize("put", [HANG_UP, (502, {}, ""), (201, {}, ""), (412, {}, "")])
+@pytest.mark.parametrize("get", [HANG_UP, (503, {}, "")])
+def test_a_booking_that_cannot_be_read_back_is_unclear(scripted, put, get):
+    with pytest.raises(Unclear):
+        scripted(PUT=put, GET=get).book(UID, MEETING)
+
+
+@pytest.mark.parametrize(
+    ("status", "invited"),
+    [("1.0", True), ("1.2", True), ('"2.0,2.3"', True), ("3.7", False), ("5.3", False), ('"2.0,5.1"', False)],
+)
+def test_the_schedule_status_says_who_is_invited(scripted, status, invited):
+    server = scripted(GET=stored(f"SCHEDULE-STATUS={status}"))
+    assert server.book(UID, MEETING) == (() if invited else MEETING.attendees)
+
+
+def test_cyrus_invites_once_and_names_the_guests_that_it_could_not_reach():
+    port, refused = free_port(), Address(email="gone@example.com")
+    with Cyrus(port) as cyrus:
+        server = CaldavCalendar(CaldavSettings(**cyrus.user("me").calendar_settings), OWNER)
+        meeting = MEETING.model_copy(update={"attendees": (*MEETING.attendees, refused)})
+        assert server.book(UID, meeting) == meeting.attendees  # the relay is down
+        with SmtpServer(port=port) as relay:
+            relay.refuse_recipients = {refused.email: "550 no such user"}
+            assert server.book(UID, meeting) == meeting.attendees
+            assert relay.received == []
+            assert server.book(UID[::-1], meeting) == server.book(UID[::-1], meeting) == (refused,)
+            assert [mail.rcpt_tos for mail in relay.received] == [["sato@example.com"]]
+
+
+CALLS = {"busy": [WEEK], "has": [UID], "book": [UID, MEETING]}
+
+
+@pytest.mark.parametrize("call", CALLS)
+@pytest.mark.parametrize("answer", [HANG_UP, (429, {}, ""), (503, {}, "")])
+def test_transient_trouble_is_temporary(scripted, call, answer):
+    with pytest.raises(CalendarError) as caught:
+        getattr(scripted(PROPFIND=answer), call)(*CALLS[call])
+    assert caught.value.temporary
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_dripping_server_is_given_up_on(call, monkeypatch):
+    monkeypatch.setattr("triage.providers.download.DEADLINE_SECONDS", 0.5)
+    with dripping() as server, pytest.raises(CalendarError, match="in time") as caught:
+        getattr(CaldavCalendar(CaldavSettings(kind="caldav", url=server.url), OWNER), call)(*CALLS[call])
+    assert caught.value.temporary
+
+
+def test_a_booking_that_outlasts_the_deadline_is_unclear(serve):
+    released, asked = threading.Event(), []
+
+    def answer(method, *_):
+        asked.append(method)
+        if method == "PUT":
+            released.wait()
+        return properties()
+
+    server = CaldavCalendar(CaldavSettings(kind="caldav", url=serve(answer) + "/c/"), OWNER)
+    with pytest.raises(Unclear), deadline(2):
+        server.book(UID, MEETING)
+    released.set()
+    assert asked.count("PUT") == 1
 
 
 @pytest.mark.parametrize(

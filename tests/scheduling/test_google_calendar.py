@@ -1,10 +1,12 @@
+import threading
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from tests.support.google_rig import SERVERS, google_rig
-from triage.domain import Address, Meeting, Span
+from triage.deadline import deadline
+from triage.domain import Address, Meeting, Span, Unclear
 from triage.providers.google.calendar import GoogleCalendar
 from triage.scheduling.calendar import CalendarError
 
@@ -81,9 +83,40 @@ def test_a_lost_reply_still_books_once(rig):
 
 def test_a_booking_that_did_not_arrive_is_an_error(rig):
     rig.lose_request("events.insert")
-    with pytest.raises(CalendarError):
+    with pytest.raises(CalendarError) as caught:
         calendar(rig).book(UID, MEETING)
+    assert caught.value.temporary
     assert not calendar(rig).has(UID)
+
+
+def test_a_booking_is_unclear_when_the_insert_and_the_look_up_both_time_out(rig):
+    released = threading.Event()
+
+    def hang(carry_out):
+        event = carry_out()
+        released.wait()
+        return event
+
+    rig.instead("events.insert", hang)
+    google = calendar(rig)
+    assert not google.has(UID)  # loads the client, which is slow
+    with pytest.raises(Unclear), deadline(2):
+        google.book(UID, MEETING)
+    released.set()
+    assert google.has(UID)
+    assert google.book(UID, MEETING) == ()
+    assert rig.calendar.invited == ["ada@example.com"]
+
+
+@pytest.mark.parametrize(("status", "temporary"), [(503, True), (429, True), (400, False)])
+def test_only_transient_trouble_is_temporary(rig, status, temporary):
+    google = calendar(rig)
+    for name in ("events.get", "freebusy.query"):
+        rig.fail(name, status, times=100)
+    for call in (lambda: google.busy(hours(0, 24)), lambda: google.has(UID), lambda: google.book(UID, MEETING)):
+        with pytest.raises(CalendarError) as caught:
+            call()
+        assert caught.value.temporary is temporary
 
 
 @pytest.mark.parametrize("cancelled", [False, True])

@@ -4,8 +4,9 @@ import traceback
 import pytest
 
 from tests.contract.calendar import OWNER, WEEK, at, span
+from tests.support.drip import dripping
 from tests.support.ical import calendar, event, times
-from triage.providers.download import MOST_BYTES
+from triage.providers.download import MAX_BYTES
 from triage.providers.ics.calendar import IcsCalendar
 from triage.providers.ics.settings import IcsSettings
 from triage.scheduling.calendar import CalendarError
@@ -120,7 +121,7 @@ def test_however_the_file_is_saved_it_reads_alike(busy, save):
         (calendar(event(*HOUR, "RRULE:FREQ=DAILY;BYHOUR=1,2,3,4,5;BYMINUTE=1,2,3,4,5")), "times a day"),
         (calendar(event("DTSTART:00020101T100000Z", "RRULE:FREQ=DAILY")), "too many"),
         (calendar(own_zone("+0300", "RRULE:FREQ=SECONDLY"), event("DTSTART;TZID=Custom:20260303T100000")), "time zone"),
-        (b" " * (MOST_BYTES + 1), "larger than 20 MB"),
+        (b" " * (MAX_BYTES + 1), "larger than 20 MB"),
     ],
     ids=lambda value: value if len(value) < 40 else "",
 )
@@ -140,6 +141,20 @@ def test_a_feed_is_kept_for_a_minute_and_never_used_stale(serve, clock, caplog):
     with pytest.raises(CalendarError, match="answered 404") as caught:
         feed.busy(WEEK)
     assert secret not in "".join(traceback.format_exception(caught.value)) + caplog.text
+
+
+@pytest.mark.parametrize(("status", "temporary"), [(404, False), (429, True), (503, True), (None, True)])
+def test_only_transient_trouble_with_a_feed_is_temporary(serve, status, temporary):
+    with pytest.raises(CalendarError) as caught:
+        IcsCalendar(IcsSettings(kind="ics", url=serve(lambda *_: (status, {}, ""))), OWNER).busy(WEEK)
+    assert caught.value.temporary is temporary
+
+
+def test_a_dripping_feed_is_given_up_on(monkeypatch):
+    monkeypatch.setattr("triage.providers.download.DEADLINE_SECONDS", 0.5)
+    with dripping() as server, pytest.raises(CalendarError, match="in time") as caught:
+        IcsCalendar(IcsSettings(kind="ics", url=server.url), OWNER).busy(WEEK)
+    assert caught.value.temporary
 
 
 def test_webcal_means_https(serve):

@@ -1,5 +1,6 @@
 """An invented shop's MCP server. It appends each call to the file that it is given; with a port it serves HTTP."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -28,6 +29,8 @@ def order_status(order: int) -> str:
 def refund(order: int) -> str:
     """Refund an order."""
     record(f"refund {order}")
+    if order == 66:
+        os._exit(1)
     return "Refunded."
 
 

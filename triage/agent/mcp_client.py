@@ -8,20 +8,26 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from triage.domain import TriageError, storable
+from triage.deadline import remaining
+from triage.domain import TriageError, Unclear, storable
 from triage.settings.ambient import ToolServer
-from triage.settings.base import read_secret
+from triage.settings.base import SettingsError, read_secret
 
 log = logging.getLogger(__name__)
 
 RESULT_CHARACTERS = 6000
 _LIST_FOR_SECONDS, _DOWN_FOR_SECONDS = 600, 30
+_CLOSING_SECONDS = 5
 
 T = TypeVar("T")
 
 
 class ToolServerError(TriageError):
-    pass
+    """No tool was called."""
+
+    def __init__(self, message: str, *, temporary: bool = False) -> None:
+        super().__init__(message)
+        self.temporary = temporary
 
 
 @dataclass(frozen=True)
@@ -59,34 +65,52 @@ class McpServer:
                 if tool.name in self.settings.allow
             ]
 
-        return self._exchange(ask)
+        return self._exchange(ask, has_effects=False)
 
     def call(self, tool: str, arguments: dict[str, Any]) -> str:
-        """The text of the result, or of the tool's own error. It is untrusted."""
-        result = self._exchange(lambda session: session.call_tool(tool, arguments))
+        """The text of the result, or of the tool's own error. It is untrusted.
+
+        Raises ToolServerError if the call was certainly not sent, and Unclear if it may have reached the server.
+        """
+        result = self._exchange(lambda session: session.call_tool(tool, arguments), has_effects=True)
         text = storable("\n".join(part.text for part in result.content if part.type == "text")[: RESULT_CHARACTERS + 1])
         text = text if len(text) <= RESULT_CHARACTERS else f"{text[:RESULT_CHARACTERS]} [cut]"
         return f"The tool failed: {text}" if result.isError else text
 
-    def _exchange(self, action: Callable[[Any], Awaitable[T]]) -> T:
+    def _exchange(self, action: Callable[[Any], Awaitable[T]], *, has_effects: bool) -> T:
         try:
             from langchain_mcp_adapters.sessions import create_session
+
+            connection = self._connection()
         except ImportError:
             raise ToolServerError("MCP support is not installed; install ambient-triage[mcp]") from None
-        connection = self._connection()
+        except SettingsError as error:
+            raise ToolServerError(f"{self.name}: {error}") from None
+        seconds, sent = remaining(self.settings.timeout_seconds), False
+        results: list[T] = []
 
-        async def exchange() -> T:
-            async with asyncio.timeout(self.settings.timeout_seconds), create_session(connection) as session:
+        async def exchange() -> None:
+            nonlocal sent
+            # Closing the session, which follows the first timeout, is a request that can hang too.
+            async with (
+                asyncio.timeout(seconds + _CLOSING_SECONDS),
+                asyncio.timeout(seconds),
+                create_session(connection) as session,
+            ):
                 await session.initialize()
-                return await action(session)
+                sent = has_effects
+                results.append(await action(session))
 
         try:
-            return asyncio.run(exchange())
-        except TimeoutError:
-            raise ToolServerError(f"{self.name} did not answer in {self.settings.timeout_seconds:g} s") from None
+            asyncio.run(exchange())
         except Exception as error:
             cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
-            raise ToolServerError(f"{self.name} could not be reached ({type(cause).__name__})") from None
+            problem = f"{self.name} could not be reached ({type(cause).__name__})"
+            if isinstance(cause, TimeoutError):
+                problem = f"{self.name} did not answer in {seconds:.3g} s"
+            if not results:  # a result stands, however the session ends
+                raise (Unclear(problem) if sent else ToolServerError(problem, temporary=True)) from None
+        return results[0]
 
     def _connection(self) -> Any:
         if self.settings.url:

@@ -1,53 +1,54 @@
 """HTTP for calendars: bounded in size and time, with errors that never hold an address, which may be a secret."""
 
 import ssl
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import httpx
 
-from triage.scheduling.calendar import CalendarError
+from triage.deadline import deadline
+from triage.scheduling.calendar import DEADLINE_SECONDS, CalendarError
 from triage.settings.base import SettingsError
 
-MOST_BYTES = 20_000_000
-TOO_LARGE = f"it is larger than {MOST_BYTES // 1_000_000} MB"
-TIMEOUT_SECONDS = 30
-LONGEST_SECONDS = 120
+MAX_BYTES = 20_000_000
+TOO_LARGE = f"it is larger than {MAX_BYTES // 1_000_000} MB"
+TIMEOUT_SECONDS = 30  # of silence
 
 
 @contextmanager
-def blaming(source: str) -> Iterator[None]:
-    """Turn whatever goes wrong into a CalendarError that starts with the calendar's name."""
+def calendar_call(name: str) -> Iterator[None]:
+    """Set the deadline, and turn whatever goes wrong into a CalendarError that starts with the calendar's name."""
     try:
-        yield
+        with deadline(DEADLINE_SECONDS):
+            yield
     except (CalendarError, SettingsError) as error:
-        raise CalendarError(f"{source}: {error}") from None
-    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        raise CalendarError(f"{source}: {_cause(error)}") from None
+        raise CalendarError(f"{name}: {error}", temporary=error.temporary) from None
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+        raise CalendarError(f"{name}: its address is not a web address") from None
+    except (httpx.TimeoutException, TimeoutError):
+        raise CalendarError(f"{name}: the server did not answer in time", temporary=True) from None
+    except httpx.HTTPError as error:
+        if cause := _certificate_error(error):
+            raise CalendarError(f"{name}: the server's certificate is not trusted ({cause.verify_message})") from None
+        raise CalendarError(f"{name}: the server cannot be reached ({type(error).__name__})", temporary=True) from None
     except OSError as error:
-        raise CalendarError(f"{source}: {error.strerror or type(error).__name__}") from None
+        raise CalendarError(f"{name}: {error.strerror or type(error).__name__}") from None
+
+
+def is_transient(status: int) -> bool:
+    return status >= 500 or status in (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS)
 
 
 def read_body(response: httpx.Response) -> bytes:
-    deadline, body = time.monotonic() + LONGEST_SECONDS, bytearray()
+    body = bytearray()
     for chunk in response.iter_bytes():
         body += chunk
-        if len(body) > MOST_BYTES:
+        if len(body) > MAX_BYTES:
             raise CalendarError(TOO_LARGE)
-        if time.monotonic() > deadline:
-            raise CalendarError(f"the answer took more than {LONGEST_SECONDS} seconds")
     return bytes(body)
 
 
-def _cause(error: BaseException) -> str:
-    if isinstance(error, httpx.TimeoutException):
-        return "the server did not answer in time"
-    if isinstance(error, httpx.InvalidURL | httpx.UnsupportedProtocol | UnicodeError):
-        return "its address is not a web address"
-    link: BaseException | None = error
-    while link:
-        if isinstance(link, ssl.SSLCertVerificationError):
-            return f"the server's certificate is not trusted ({link.verify_message})"
-        link = link.__cause__ or link.__context__
-    return f"the server cannot be reached ({type(error).__name__})"
+def _certificate_error(error: BaseException | None) -> ssl.SSLCertVerificationError | None:
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error

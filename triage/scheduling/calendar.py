@@ -5,6 +5,8 @@ from typing import Protocol
 
 from triage.domain import Address, Meeting, Span, TriageError
 
+DEADLINE_SECONDS = 120  # for one call of a Calendar, with all of its requests
+
 
 class CalendarError(TriageError):
     """The calendar cannot be read or written. Time that is unknown is never free."""

@@ -67,6 +67,17 @@ def uids(calendars: list[icalendar.Component]) -> set[str]:
     return {str(event["UID"]) for calendar in calendars for event in calendar.walk("VEVENT") if not is_cancelled(event)}
 
 
+def undelivered(calendars: list[icalendar.Component]) -> set[str]:
+    """The attendees whom a scheduling server failed to invite: 3.x and 5.x in RFC 6638 §3.2.9."""
+    return {
+        attendee.lower().removeprefix("mailto:")
+        for calendar in calendars
+        for event in calendar.walk("VEVENT")
+        for attendee in _all(event, "ATTENDEE")
+        if re.search(r"(?<![\d.])[35]\.", _word(attendee.params, "SCHEDULE-STATUS"))
+    }
+
+
 def span_of(event: Any, zone: ZoneInfo) -> Span:
     return in_utc(_moment(event.start, zone), _moment(event.end, zone))
 

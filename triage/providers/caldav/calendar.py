@@ -7,16 +7,19 @@ from dataclasses import dataclass
 from datetime import UTC, timedelta
 
 import httpx
+from icalendar import Component
 
-from triage.domain import Address, Clock, Meeting, Owner, Span, system_clock
+from triage.deadline import deadline
+from triage.domain import Address, Clock, Meeting, Owner, Span, Unclear, system_clock
 from triage.providers.caldav.dav import XMLNS, Dav, NotDav, Resource
 from triage.providers.caldav.settings import CaldavSettings
-from triage.providers.download import blaming
+from triage.providers.download import calendar_call
 from triage.scheduling import events
-from triage.scheduling.calendar import CalendarError
+from triage.scheduling.calendar import DEADLINE_SECONDS, CalendarError
 from triage.scheduling.invitation import to_ical
 from triage.scheduling.slots import in_order
 
+_NAME = "CalDAV calendar"
 REDISCOVER_AFTER = timedelta(minutes=15)
 PROPERTIES = (
     "D:resourcetype",
@@ -56,27 +59,30 @@ class CaldavCalendar:
             return in_order([s for text in texts for s in events.busy_times(events.parse(text), within, self._owner)])
 
     def has(self, uid: str) -> bool:
-        with self._server() as (dav, collections):
-            answer = dav.request("GET", collections[0].event_url(uid))
-            if answer.status in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
-                return False
-            if answer.status != httpx.codes.OK:
-                raise CalendarError(f"the server answered {answer.status} when asked for the meeting")
-            return uid in events.uids(events.parse(answer.body.decode(errors="replace")))
+        return uid in events.uids(self._fetch(uid))
 
+    @deadline(DEADLINE_SECONDS)
     def book(self, uid: str, meeting: Meeting) -> Sequence[Address]:
         with self._server() as (dav, collections):
-            target = collections[0]
-            if not target.writable:
+            if not collections[0].writable:
                 return meeting.attendees
-            invites = _invites(dav, target, meeting.organizer.email)
-            headers = {"If-None-Match": "*", "Content-Type": "text/calendar; charset=utf-8"}
-            answer = dav.request("PUT", target.event_url(uid), to_ical(uid, meeting, self._clock()), headers)
-            # RFC 4791 §5.3.2: it is there already, at this address or at one that the server chose.
-            there = answer.status == httpx.codes.PRECONDITION_FAILED or b"no-uid-conflict" in answer.body
-            if not (there or httpx.codes.is_success(answer.status)):
-                raise CalendarError(f"the server answered {answer.status}, and the meeting is not booked")
-            return () if invites else meeting.attendees
+            invites = _invites(dav, collections[0], meeting.organizer.email)
+        failure = None
+        try:
+            with calendar_call(_NAME):
+                _put(dav, collections[0].event_url(uid), to_ical(uid, meeting, self._clock()))
+        except CalendarError as error:
+            if not error.temporary:
+                raise
+            failure = error
+        try:
+            stored = self._fetch(uid) if failure or invites else []
+        except CalendarError as error:
+            raise Unclear(f"{error}, so the booking could not be confirmed") from None
+        if failure and not stored:
+            raise CalendarError(f"{failure}, and the meeting is not booked", temporary=True)
+        undelivered = events.undelivered(stored)
+        return tuple(guest for guest in meeting.attendees if not invites or guest.email in undelivered)
 
     def check(self) -> str:
         self._known, now = None, self._clock()
@@ -88,11 +94,20 @@ class CaldavCalendar:
             sender = "the server" if _invites(dav, target, self._owner.address) else "mail"
             return f"CalDAV: {found}; bookings go to {target.name}, and invitations by {sender}"
 
+    def _fetch(self, uid: str) -> list[Component]:
+        with self._server() as (dav, collections):
+            answer = dav.request("GET", collections[0].event_url(uid))
+            if answer.status in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
+                return []
+            if answer.status != httpx.codes.OK:
+                raise CalendarError(f"the server answered {answer.status} when asked for the meeting")
+            return events.parse(answer.body.decode(errors="replace"))
+
     @contextmanager
     def _server(self) -> Iterator[tuple[Dav, list[Collection]]]:
         """The connection and the calendars, found afresh now and then and after any failure."""
         known, self._known = self._known, None
-        with blaming("CalDAV calendar"):
+        with calendar_call(_NAME):
             if known is None or self._clock() - self._known_since > REDISCOVER_AFTER:
                 known, self._known_since = self._connect(), self._clock()
             yield known
@@ -169,12 +184,17 @@ def _events_near(dav: Dav, collection: Collection, within: Span) -> list[str]:
     return texts
 
 
+def _put(dav: Dav, url: httpx.URL, event: bytes) -> None:
+    answer = dav.request("PUT", url, event, {"If-None-Match": "*", "Content-Type": "text/calendar; charset=utf-8"})
+    # RFC 4791 §5.3.2: it is there already, at this address or at one that the server chose.
+    exists = answer.status == httpx.codes.PRECONDITION_FAILED or b"no-uid-conflict" in answer.body
+    if not (exists or httpx.codes.is_success(answer.status)):
+        raise CalendarError(f"the server answered {answer.status}, and the meeting is not booked")
+
+
 def _invites(dav: Dav, collection: Collection, organizer: str) -> bool:
     """RFC 6638 §2 and §3.1: a scheduling server invites only for organizers that it knows as this user."""
-    answer = dav.request("OPTIONS", collection.url)
-    if httpx.codes.is_server_error(answer.status) or answer.status == httpx.codes.TOO_MANY_REQUESTS:
-        raise CalendarError(f"the server answered {answer.status} to OPTIONS")
-    if "calendar-auto-schedule" not in answer.headers.get("DAV", ""):
+    if "calendar-auto-schedule" not in dav.request("OPTIONS", collection.url).headers.get("DAV", ""):
         return False
     return f"mailto:{organizer}".lower() in [
         address.lower()

@@ -7,12 +7,12 @@ from xml.etree import ElementTree
 
 import httpx
 
-from triage.providers.download import TIMEOUT_SECONDS, read_body
+from triage.providers.download import TIMEOUT_SECONDS, is_transient, read_body
 from triage.scheduling.calendar import CalendarError
 
 NAMESPACES = {"D": "DAV:", "C": "urn:ietf:params:xml:ns:caldav"}
 XMLNS = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
-MOST_REDIRECTS = 5
+MAX_REDIRECTS = 5
 
 
 class NotDav(CalendarError):
@@ -51,8 +51,9 @@ class Dav:
         self._tls = tls
 
     def request(self, method: str, url: httpx.URL, body: bytes = b"", headers: Mapping[str, str] = {}) -> Answer:
+        """The final answer, unless its status is transient, which raises a temporary CalendarError."""
         # httpx would turn a redirected PROPFIND into a GET, so redirects are followed here.
-        for _ in range(MOST_REDIRECTS):
+        for _ in range(MAX_REDIRECTS):
             answer = self._send(method, url, body, headers)
             wants_digest = answer.headers.get("WWW-Authenticate", "").lower().startswith("digest")
             if answer.status == 401 and wants_digest and isinstance(self._auth, httpx.BasicAuth):
@@ -61,6 +62,8 @@ class Dav:
                 raise CalendarError(f"the login of {self._login[0]} was refused; many providers need an app password")
             elif answer.status in (301, 302, 307, 308) and "Location" in answer.headers:
                 url = url.join(answer.headers["Location"])
+            elif is_transient(answer.status):
+                raise CalendarError(f"the server answered {answer.status} to {method}", temporary=True)
             else:
                 return answer
         raise CalendarError("the server redirects in a loop")
@@ -73,8 +76,7 @@ class Dav:
         headers = {"Depth": str(depth), "Content-Type": "application/xml; charset=utf-8"}
         answer = self.request(method, url, xml.encode(), headers)
         if answer.status != httpx.codes.MULTI_STATUS:
-            kind = CalendarError if answer.status >= 500 or answer.status == 429 else NotDav
-            raise kind(f"the server answered {answer.status} to {method}")
+            raise NotDav(f"the server answered {answer.status} to {method}")
         try:
             root = ElementTree.fromstring(answer.body)
         except ElementTree.ParseError:

@@ -6,22 +6,24 @@ from contextlib import contextmanager
 from datetime import UTC, timedelta
 from zoneinfo import ZoneInfo
 
-from triage.domain import Address, Meeting, Span, system_clock
+from triage.deadline import deadline
+from triage.domain import Address, Meeting, Span, Unclear, system_clock
 from triage.providers.google.access import GoogleAccess, Resource
 from triage.providers.google.errors import Fault, GoogleError
-from triage.scheduling.calendar import CalendarError
+from triage.scheduling.calendar import DEADLINE_SECONDS, CalendarError
 from triage.scheduling.slots import in_order
 
 _LONGEST_QUERY = timedelta(days=60)  # Google refuses about three months
-_MOST_CALENDARS = 50  # in one query
+_MAX_CALENDARS = 50  # in one query
 
 
 @contextmanager
-def _calendar_errors() -> Iterator[None]:
+def _calendar_call() -> Iterator[None]:
     try:
-        yield
+        with deadline(DEADLINE_SECONDS):
+            yield
     except GoogleError as error:
-        raise CalendarError(f"Google Calendar: {error}") from error
+        raise CalendarError(f"Google Calendar: {error}", temporary=error.temporary) from error
 
 
 class GoogleCalendar:
@@ -32,21 +34,21 @@ class GoogleCalendar:
         self._calendars = list(calendars) or ["primary"]
         self._zone = zone
 
-    @_calendar_errors()
+    @_calendar_call()
     def busy(self, within: Span) -> list[Span]:
         spans = {
             span
             for part in _parts(within)
-            for first in range(0, len(self._calendars), _MOST_CALENDARS)
-            for span in self._query(part, self._calendars[first : first + _MOST_CALENDARS])
+            for first in range(0, len(self._calendars), _MAX_CALENDARS)
+            for span in self._query(part, self._calendars[first : first + _MAX_CALENDARS])
         }
         return in_order(list(spans))
 
-    @_calendar_errors()
+    @_calendar_call()
     def has(self, uid: str) -> bool:
         return not self._access.settings.read_only and self._status(uid) not in (None, "cancelled")
 
-    @_calendar_errors()
+    @_calendar_call()
     def book(self, uid: str, meeting: Meeting) -> Sequence[Address]:
         if self._access.settings.read_only:
             return meeting.attendees
@@ -55,7 +57,6 @@ class GoogleCalendar:
             raise CalendarError("this meeting was booked before and then cancelled in Google Calendar")
         return ()
 
-    @_calendar_errors()
     def check(self) -> str:
         now = system_clock()
         busy = self.busy(Span(start=now, end=now + timedelta(days=7)))
@@ -72,10 +73,10 @@ class GoogleCalendar:
         for name in calendars:
             answer = answers.get(name, {"errors": [{"reason": "notFound"}]})
             if errors := answer.get("errors"):
-                raise CalendarError(
-                    f"Google cannot read the calendar {name} ({errors[0].get('reason')}); "
-                    "check its id, and that it is shared with you"
-                )
+                reason = errors[0].get("reason")
+                transient = reason in ("internalError", "backendError")
+                hint = "" if transient else "; check its id, and that it is shared with you"
+                raise CalendarError(f"Google cannot read the calendar {name} ({reason}){hint}", temporary=transient)
             yield from map(Span.model_validate, answer.get("busy", ()))
 
     def _status(self, uid: str) -> str | None:
@@ -90,9 +91,15 @@ class GoogleCalendar:
         try:
             self._access.call(request, once=True)
         except GoogleError as error:
-            if error.fault in (Fault.CONFLICT, Fault.UNAVAILABLE) and (status := self._status(uid)):
-                return status
-            raise
+            if error.fault not in (Fault.CONFLICT, Fault.UNAVAILABLE):
+                raise
+            try:
+                status = self._status(uid)
+            except GoogleError:
+                raise Unclear(f"Google Calendar: {error}, so the booking could not be confirmed") from error
+            if status is None:
+                raise
+            return status
         return "confirmed"
 
 

@@ -11,7 +11,7 @@ import httpx
 import icalendar
 
 from triage.domain import Address, Clock, Meeting, Owner, Span, system_clock
-from triage.providers.download import MOST_BYTES, TIMEOUT_SECONDS, TOO_LARGE, blaming, read_body
+from triage.providers.download import MAX_BYTES, TIMEOUT_SECONDS, TOO_LARGE, calendar_call, is_transient, read_body
 from triage.providers.ics.settings import IcsSettings
 from triage.scheduling import events
 from triage.scheduling.calendar import CalendarError
@@ -34,11 +34,11 @@ class IcsCalendar:
         self._calendars: list[icalendar.Component] = []
 
     def busy(self, within: Span) -> list[Span]:
-        with self._lock, blaming(self._name):
+        with calendar_call(self._name), self._lock:
             return events.busy_times(self._load(), within, self._owner)
 
     def has(self, uid: str) -> bool:
-        with self._lock, blaming(self._name):
+        with calendar_call(self._name), self._lock:
             return uid in events.uids(self._load())
 
     def book(self, uid: str, meeting: Meeting) -> Sequence[Address]:
@@ -68,12 +68,13 @@ class IcsCalendar:
         url = re.sub(r"(?i)^webcals?:", "https:", self._settings.address())
         with httpx.stream("GET", url, follow_redirects=True, timeout=TIMEOUT_SECONDS) as response:
             if response.status_code != httpx.codes.OK:
-                hint = "; copy its address again" if response.is_client_error else ""
-                raise CalendarError(f"{response.url.host} answered {response.status_code}{hint}")
+                transient = is_transient(response.status_code)
+                hint = "" if transient else "; copy its address again"
+                raise CalendarError(f"{response.url.host} answered {response.status_code}{hint}", temporary=transient)
             return read_body(response)
 
 
 def _read(path: Path) -> bytes:
-    if path.stat().st_size > MOST_BYTES:
+    if path.stat().st_size > MAX_BYTES:
         raise CalendarError(TOO_LARGE)
     return path.read_bytes()
