@@ -15,6 +15,7 @@ from tests.support.model_server import PROVIDERS, ModelServer
 from tests.support.model_wire import THOUGHT_SIGNATURE
 from tests.support.scripted import HttpError
 from tests.support.servers import free_port, wait_for
+from triage.deadline import deadline
 from triage.llm.errors import ModelMisbehaved, ModelUnavailable, ToolsUnsupported
 from triage.llm.models import Models
 from triage.llm.providers import build_chat_model, prepare, tool_choice
@@ -137,10 +138,30 @@ def test_failures_mean_the_same_and_quote_nothing(provider, status, words, reque
     assert "PRIVATE" not in "".join(traceback.format_exception(caught.value)) + caplog.text
 
 
-@every_provider
-def test_a_hung_server_times_out(provider):
-    with ModelServer([], hang=True) as server, pytest.raises(ModelUnavailable, match="timeout_seconds"):
-        connect(server, provider, timeout_seconds=0.2, retries=0).check("reply")
+def warm_up(server, provider):
+    """A client imports much during its first call, which would use up a short deadline before it connects."""
+    connect(server, provider).get("reply").tool_calls(OPENING, TOOLS)
+    server.requests.clear()
+
+
+@every_format
+@pytest.mark.parametrize("fault", ["hang", "drip"])
+def test_a_server_that_hangs_or_drips_times_out(provider, fault):
+    with ModelServer(lambda _: "Hello.") as server:
+        warm_up(server, provider)
+        setattr(server, fault, True)
+        with pytest.raises(ModelUnavailable, match="timeout_seconds"):
+            connect(server, provider, timeout_seconds=0.5, retries=0).get("reply").tool_calls(OPENING, TOOLS)
+    assert len(server.requests) == 1
+
+
+def test_an_outer_deadline_ends_the_call_and_its_retries():
+    with ModelServer(lambda _: "Hello.") as server:
+        warm_up(server, "ollama")
+        server.drip, models = True, connect(server, "ollama", timeout_seconds=1800, retries=10)
+        with pytest.raises(ModelUnavailable, match="in time"), deadline(1):
+            models.check("reply")
+    assert (len(server.requests), models.spent().calls) == (1, 1)
 
 
 @every_provider

@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
+from tests.support.drip import dripping
+from triage.llm import tracing
 from triage.llm.tracing import configure_tracing
 from triage.settings.base import SettingsError
 from triage.settings.tracing import TracingSettings
@@ -96,6 +98,13 @@ def test_traces_hold_text_when_asked(collector, kind):
     assert [word for word in [*PLACES, "the-usual-key"] if word in collector.received] == PLACES
 
 
+@pytest.mark.parametrize("kind", ["opentelemetry", "langsmith"])
+def test_a_dripping_collector_is_hung_up_on_and_the_process_ends(kind):
+    with dripping() as server:
+        traced({"kind": kind, "endpoint": server.url}, TRIAGE_TEST_EXPORT_SECONDS="0.3")
+        assert server.hung_up.wait(30)
+
+
 def test_what_is_missing_is_named(monkeypatch):
     with pytest.raises(ValidationError, match="add the collector"):
         TracingSettings(kind="opentelemetry")
@@ -107,4 +116,5 @@ def test_what_is_missing_is_named(monkeypatch):
 
 
 if __name__ == "__main__":
+    tracing.EXPORT_SECONDS = float(os.environ.get("TRIAGE_TEST_EXPORT_SECONDS", tracing.EXPORT_SECONDS))
     run_graph(json.loads(sys.argv[1]))

@@ -1,7 +1,8 @@
 """A loopback server that answers every provider's real client from a script (see scripted.py).
 
 Set these at any time: `delay` (seconds before each answer), `hang` (answer nothing until it is False again),
-`status` (fail every call, with 429 or 500, say) and `cached_tokens`. A script may also reply with an `HttpError`.
+`drip` (answer 200, then only newlines, until it is False again), `status` (fail every call, with 429 or 500,
+say) and `cached_tokens`. A script may also reply with an `HttpError`.
 `requests` holds every request, with its `path`, `headers` and `body`; `most_at_once` is the peak of concurrent calls.
 """
 
@@ -25,16 +26,17 @@ _MODELS = {
 
 
 class ModelServer:
-    def __init__(self, script, *, delay=0.0, hang=False, status=None, cached_tokens=0, port=0):
+    def __init__(self, script, *, delay=0.0, hang=False, drip=False, status=None, cached_tokens=0, port=0):
         self.script = as_function(script)
         self.delay, self.hang, self.status, self.cached_tokens = delay, hang, status, cached_tokens
+        self.drip = drip
         self.requests = []
         self.most_at_once = 0
         self._at_once = 0
         self._lock = threading.Lock()
         self._stopped = threading.Event()
         self._http = _Http(("127.0.0.1", port), _Handler)
-        self._http.answer = self._answer
+        self._http.answer, self._http.dripping = self._answer, lambda: self.drip and not self._stopped.wait(0.02)
         self.port = self._http.server_port
         self.url = f"http://127.0.0.1:{self.port}"
 
@@ -109,10 +111,13 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):  # the client has timed out
             self.send_response(status)
             self.send_header("content-type", "application/json")
-            self.send_header("content-length", str(len(content)))
+            if not (dripping := self.server.dripping()):
+                self.send_header("content-length", str(len(content)))
             if retry_after:
                 self.send_header("retry-after", str(retry_after))
             self.end_headers()
+            while dripping and self.server.dripping():
+                self.wfile.write(b"\n")
             self.wfile.write(content)
 
     def log_message(self, *_):

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from sqlalchemy import event
 
+from tests.support.drip import dripping
 from tests.support.maildir import deliver, make_maildir
 from triage.approvals import lifecycle
 from triage.db import key_values, web_links
@@ -179,3 +180,12 @@ def test_send_raises_when_no_service_takes_it(office, hook):
     settings = office.start(notify={"urls": [hook.url]}).services.settings
     with pytest.raises(Postponed, match="refused it"):
         notifications.send(settings, "work", "Today", "Words")
+
+
+def test_a_dripping_service_is_hung_up_on(office, monkeypatch):
+    monkeypatch.setattr(notifications, "TIMEOUT_SECONDS", 1)
+    with dripping() as server:
+        settings = office.start(notify={"urls": [f"json://127.0.0.1:{server.port}"]}).services.settings
+        with pytest.raises(Postponed, match="could not be reached"):
+            notifications.send(settings, next(iter(settings.accounts)), "Title", "Body")
+        assert server.hung_up.wait(30)

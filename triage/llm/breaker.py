@@ -27,7 +27,7 @@ class Breaker:
 
     @contextmanager
     def admit(self) -> Iterator[None]:
-        """Let a call through, or raise what the last one died of."""
+        """Let a call through, or raise the last one's error while the breaker is open."""
         with self._lock:
             if self._cause and (self._probing or self._clock() < self._until):
                 raise ModelUnavailable(str(self._cause), self._cause.needs_owner)

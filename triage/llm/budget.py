@@ -11,6 +11,7 @@ from sqlalchemy import Connection, StaticPool, create_engine
 from triage.db import tables, usage
 from triage.db.database import Database, lock
 from triage.db.usage import Call, Totals
+from triage.deadline import remaining
 from triage.domain import Clock
 from triage.llm.errors import BudgetSpent, ModelUnavailable
 from triage.settings.model import ModelSettings
@@ -32,7 +33,7 @@ def exceeded_limit(settings: ModelSettings, spent: Totals, call: Call) -> str | 
     return None
 
 
-class _Scratch:
+class _MemoryDatabase:
     """The usage table alone, in memory."""
 
     def __init__(self) -> None:
@@ -51,13 +52,13 @@ class _Scratch:
 class Budget:
     def __init__(self, settings: ModelSettings, db: Database | None, clock: Clock, zone: tzinfo) -> None:
         self._settings = settings
-        self._db = db or _Scratch()
+        self._db = db or _MemoryDatabase()
         self._clock = clock
         self._zone = zone
 
     def reserve(self, call: Call, timeout_seconds: float) -> int:
         """Hold the call's estimate. If only other calls' estimates are in the way, wait for them to settle."""
-        deadline = time.monotonic() + timeout_seconds
+        give_up_at = time.monotonic() + remaining(timeout_seconds)
         day = usage.day_of(call.at, self._zone)
         while True:
             with self._db.write() as connection:
@@ -70,7 +71,7 @@ class Budget:
             if limit := exceeded_limit(self._settings, spent, call):
                 message = f"today's model budget of {limit} does not cover another call; raise it, or wait for midnight"
                 raise BudgetSpent(message, day.end)
-            if time.monotonic() > deadline:
+            if time.monotonic() > give_up_at:
                 raise ModelUnavailable("the rest of today's model budget is held by calls that are under way")
             time.sleep(_POLL_SECONDS)
 

@@ -12,12 +12,12 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from triage.db.usage import Call
+from triage.deadline import deadline, remaining
 from triage.domain import Clock, TriageError
-from triage.llm import providers
+from triage.llm import errors, providers
 from triage.llm.breaker import Breaker
 from triage.llm.budget import Budget
-from triage.llm.errors import ModelMisbehaved, ModelUnavailable, ToolsUnsupported
-from triage.llm.failures import NEEDS_OWNER, TRANSIENT, Failure, diagnose, retry_after
+from triage.llm.errors import NEEDS_OWNER, TRANSIENT, Failure, ModelMisbehaved, ModelUnavailable, ToolsUnsupported
 from triage.llm.prices import price
 from triage.settings.base import SettingsError
 from triage.settings.model import ModelChoice, Task
@@ -34,7 +34,7 @@ LONGEST_WAIT_SECONDS = 10
 
 @dataclass(frozen=True)
 class Purpose:
-    """What a call is booked to."""
+    """What a call's usage is charged to."""
 
     task: Task
     account: str
@@ -86,8 +86,8 @@ class Endpoint:
             while isinstance(outcome := self._attempt(request, purpose, tokens), _Failed):
                 backoff = min(FIRST_WAIT_SECONDS * 2**retries * random.uniform(1, 1.25), LONGEST_WAIT_SECONDS)
                 wait = max(backoff, outcome.retry_after)
-                hopeless = outcome.failure not in TRANSIENT or self._breaker.is_open or wait > LONGEST_WAIT_SECONDS
-                if hopeless or retries == self.choice.retries:
+                retryable = outcome.failure in TRANSIENT and retries < self.choice.retries
+                if not retryable or self._breaker.is_open or wait > remaining(LONGEST_WAIT_SECONDS):
                     raise self._give_up(outcome, request)
                 time.sleep(wait)
                 retries += 1
@@ -100,18 +100,19 @@ class Endpoint:
         reservation = self._budget.reserve(replace(most, reserved=True), self.choice.timeout_seconds)
         used = None
         try:
-            answer = self._send(client, request)
+            with deadline(self.choice.timeout_seconds):
+                answer = self._send(client, request)
         except TriageError:
             raise
         except Exception as error:
             # Returned and not raised, so that no traceback carries the server's words into a log.
-            failure = diagnose(error)
+            failure = errors.diagnose(error)
             log.warning("%s (%s)", self._describe(failure), type(error).__name__)
             if failure is Failure.CUT_OFF:
                 used = most
             elif failure in (Failure.TIMEOUT, Failure.UNREADABLE):
                 used = replace(self._priced(purpose, tokens, 0), at=most.at)  # it arrived, and may be billed
-            return _Failed(failure, retry_after(error))
+            return _Failed(failure, errors.retry_after(error))
         else:
             used = replace(self._measured(purpose, answer, tokens), at=most.at)
             return answer

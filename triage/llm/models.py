@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, tzinfo
@@ -12,12 +14,10 @@ from pydantic import BaseModel, ValidationError
 
 from triage.db.database import Database
 from triage.db.usage import Totals
-from triage.domain import Clock, system_clock
-from triage.llm.answers import complaint, json_object, was_cut_off
+from triage.domain import Clock, storable, system_clock
 from triage.llm.budget import Budget
 from triage.llm.endpoint import Endpoint, Purpose, Request
-from triage.llm.errors import ModelMisbehaved
-from triage.llm.failures import Failure
+from triage.llm.errors import Failure, ModelMisbehaved
 from triage.llm.providers import build_chat_model
 from triage.llm.tracing import ignore_tracing_variables
 from triage.settings.model import TASKS, ModelChoice, ModelSettings, Task
@@ -33,7 +33,7 @@ _ECHOED_CHARACTERS = 2000
 
 
 class Model:
-    """A task's model, whose calls are booked to one account and mail."""
+    """A task's model, whose usage is charged to one account and mail."""
 
     def __init__(self, endpoint: Endpoint, purpose: Purpose) -> None:
         self.name = endpoint.name
@@ -57,8 +57,9 @@ class Model:
             try:
                 return schema.model_validate(found)
             except ValidationError as error:
+                problem = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+            if found is None:
                 problem = f"it is not a JSON object with {', '.join(schema.model_fields)}"
-                problem = problem if found is None else complaint(error)
             repair = [
                 AIMessage(answer.text[:_ECHOED_CHARACTERS].strip() or "(nothing)"),
                 HumanMessage(f"That answer is not valid: {problem}. Answer again, with the JSON object alone."),
@@ -77,10 +78,29 @@ class Model:
         return self._endpoint.call(Request(messages, tools=tools), self._purpose)
 
     def _read(self, answer: AIMessage) -> dict[str, Any] | None:
-        found = json_object(answer.text)
-        if found is None and was_cut_off(answer):
+        found = _json_object(answer.text)
+        if found is None and _was_cut_off(answer):
             raise ModelMisbehaved(f"{self.name} {Failure.CUT_OFF.value}")
         return found
+
+
+def _json_object(text: str) -> dict[str, Any] | None:
+    """The object that starts at the first brace. Reasoning, code fences and remarks around it are passed over."""
+    text = re.sub(r"\A\s*<think>.*?(</think>|\Z)", "", text, flags=re.DOTALL)
+    if text.partition("{")[0].rstrip().endswith("["):
+        return None  # a list, of which the first item is not the whole answer
+    try:
+        found, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
+        # Half of an escaped surrogate pair is valid JSON, but can be neither stored nor sent.
+        cleaned: dict[str, Any] = json.loads(storable(json.dumps(found, ensure_ascii=False)))
+    except (ValueError, RecursionError):
+        return None
+    return cleaned
+
+
+def _was_cut_off(answer: AIMessage) -> bool:
+    keys = ("finish_reason", "stop_reason", "done_reason", "status")
+    return any(str(answer.response_metadata.get(key)).lower() in ("length", "max_tokens", "incomplete") for key in keys)
 
 
 class _Readiness(BaseModel):

@@ -103,7 +103,6 @@ def prepare(choice: ModelChoice, messages: Sequence[BaseMessage]) -> tuple[list[
     """The messages and the further arguments of one call, with the system text marked for caching."""
     first, *rest = messages
     if choice.provider == "ollama":
-        # Streamed, the timeout would start again with each token.
         return [first, *rest], {"stream": False}
     if first.type == "system" and first.text:
         if choice.provider == "anthropic":

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from triage.settings.base import SettingsError
 from triage.settings.tracing import TracingSettings
 
+EXPORT_SECONDS = 5
+
 
 def ignore_tracing_variables() -> None:
     """LangChain uploads every prompt if it finds a variable such as LANGSMITH_TRACING, which is not consent."""

@@ -7,6 +7,8 @@ from typing import Any
 
 import langsmith
 
+from triage.deadline import deadline
+from triage.llm.tracing import EXPORT_SECONDS
 from triage.settings.base import SettingsError
 from triage.settings.tracing import TracingSettings
 
@@ -18,18 +20,24 @@ def start_langsmith(settings: TracingSettings) -> Callable[[], None]:
     key = settings.api_key() or (None if settings.endpoint else os.environ.get("LANGSMITH_API_KEY"))
     if not key and not settings.endpoint:
         raise SettingsError("tracing: LangSmith needs a key; export LANGSMITH_API_KEY, or set tracing.api_key_env")
-    kind = langsmith.Client if settings.include_text else _TextlessClient
+    kind = _Client if settings.include_text else _TextlessClient
     client = kind(api_url=settings.endpoint or _USUAL_URL, api_key=key or "none", omit_traced_runtime_info=True)
     langsmith.configure(client=client, enabled=True, project_name=settings.project)
 
     def shutdown() -> None:
         langsmith.configure(client=None, enabled=None, project_name=None)
-        client.flush(timeout=5)
+        client.flush(timeout=EXPORT_SECONDS)
 
     return shutdown
 
 
-class _TextlessClient(langsmith.Client):
+class _Client(langsmith.Client):
+    def request_with_retries(self, *arguments: Any, **options: Any) -> Any:
+        with deadline(EXPORT_SECONDS):
+            return super().request_with_retries(*arguments, **options)
+
+
+class _TextlessClient(_Client):
     """`hide_inputs` and `hide_outputs` would leave errors, interrupts and tool schemas, which can all quote mail."""
 
     def create_run(self, *arguments: Any, **run: Any) -> None:

@@ -10,6 +10,8 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExportResult
 from opentelemetry.trace import Status
 from opentelemetry.util.types import Attributes
 
+from triage.deadline import deadline
+from triage.llm.tracing import EXPORT_SECONDS
 from triage.settings.tracing import TracingSettings
 
 # What may stay, so that whatever a later version of the instrumentation adds is dropped.
@@ -26,8 +28,8 @@ _SAFE_PREFIXES = (
 
 def start_opentelemetry(settings: TracingSettings) -> Callable[[], None]:
     key = settings.api_key()
-    kind = OTLPSpanExporter if settings.include_text else _TextlessExporter
-    exporter = kind(endpoint=settings.endpoint, headers={"authorization": key} if key else None, timeout=5)
+    kind = _Exporter if settings.include_text else _TextlessExporter
+    exporter = kind(endpoint=settings.endpoint, headers={"authorization": key} if key else None, timeout=EXPORT_SECONDS)
     # Not the global provider: other libraries' spans stay off.
     provider = TracerProvider(resource=Resource({"service.name": settings.project}))
     provider.add_span_processor(BatchSpanProcessor(exporter))
@@ -41,7 +43,13 @@ def start_opentelemetry(settings: TracingSettings) -> Callable[[], None]:
     return shutdown
 
 
-class _TextlessExporter(OTLPSpanExporter):
+class _Exporter(OTLPSpanExporter):
+    def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
+        with deadline(EXPORT_SECONDS):
+            return super().export(spans)
+
+
+class _TextlessExporter(_Exporter):
     """The instrumentation's own switches would leave exception messages and interrupt payloads."""
 
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:

@@ -16,6 +16,7 @@ from triage.db import accounts, announcements, jobs, key_values, web_links
 from triage.db.announcements import News
 from triage.db.database import Database
 from triage.db.jobs import Job
+from triage.deadline import deadline
 from triage.domain import OWN_SUBJECT, Postponed, Priority
 from triage.settings import Settings, SettingsError
 
@@ -139,7 +140,9 @@ def _deliver(settings: Settings, account: str, title: str, body: str, html: str 
         content, form = f"{body.rstrip()}\n\n{mark}", NotifyFormat.TEXT
         if html and service.resolve_format() == NotifyFormat.HTML:
             content, form = re.sub(r"(?=</body>)|\Z", f"<p>{mark}</p>", html, count=1), NotifyFormat.HTML
-        if not Apprise(service).notify(content, f"{OWN_SUBJECT} {title}", body_format=form, timeout=TIMEOUT_SECONDS):
+        with deadline(TIMEOUT_SECONDS):  # Apprise's own timeout stops waiting, but leaves its thread running
+            sent = Apprise(service).notify(content, f"{OWN_SUBJECT} {title}", body_format=form, timeout=TIMEOUT_SECONDS)
+        if not sent:
             failures.append(f"URL {position} in [notify] ({service.service_name}) refused it or could not be reached")
     if len(failures) == len(urls):
         raise Postponed(f"a notification is waiting: {'; '.join(failures)}")
