@@ -1,10 +1,12 @@
+import gc
+import multiprocessing
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.support.clock import FakeClock
+from tests.support.databases import Templates
 from tests.support.office import Office
 from tests.support.postgres import Postgres
 from triage.db.database import Database
@@ -12,15 +14,69 @@ from triage.db.database import Database
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# Tests of migration and of a first start. Their databases start empty; the others' are copies of a migrated one.
+FROM_NOTHING = (
+    "tests/compatibility/",
+    "tests/db/test_migrations.py",
+    "tests/memory/",
+    "tests/setup/",
+    "tests/system/test_workers.py::test_daemons_and_cron_runs_may_overlap_from_the_first_start",
+    "tests/upkeep/test_commands.py",
+    "tests/upkeep/test_stored_format.py",
+)
+# The slowest files start first, so that no worker is left with one while the others have finished.
+SLOW = (
+    "tests/agent/test_misbehaving_model.py",
+    "tests/system/",
+    "tests/web/pages/",
+    "tests/web/test_api_fuzz.py",
+    "tests/evals/test_suite.py",
+    "tests/compatibility/",
+    "tests/contract/",
+    "tests/web/",
+    "tests/worker/",
+    "tests/upkeep/",
+    "tests/agent/",
+)
 
-@pytest.fixture(autouse=True)
-def _private_environment(monkeypatch, tmp_path):
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported stays, so the garbage collector need not walk it, now or later."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: next((rank for rank, it in enumerate(SLOW) if item.nodeid.startswith(it)), len(SLOW)))
+    multiprocessing.set_forkserver_preload(["tests.support.preloaded"])
+
+
+def _make_private(monkeypatch, home):
     """No test sees the developer's home, keys or endpoints."""
     prefixes = ("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_", "OTEL_")
     for name in list(os.environ):
         if name.startswith((*prefixes, "TRIAGE_DATABASE", "TRIAGE_SECRET_KEY", "TRIAGE_WEIGHTS")):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("TRIAGE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("TRIAGE_HOME", str(home))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _private_session(tmp_path_factory):
+    """For the fixtures that several tests share, which start before a test's own."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        _make_private(monkeypatch, tmp_path_factory.mktemp("shared") / "home")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _private_environment(monkeypatch, tmp_path):
+    _make_private(monkeypatch, tmp_path / "home")
 
 
 @pytest.fixture(scope="session")
@@ -29,11 +85,28 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def _all_templates(tmp_path_factory):
+    return Templates(tmp_path_factory.mktemp("templates"))
+
+
+@pytest.fixture(autouse=True)
+def _templates(request, monkeypatch):
+    if request.node.nodeid.startswith(FROM_NOTHING):
+        return None
+    templates = request.getfixturevalue("_all_templates")
+    templates.install(monkeypatch)
+    return templates
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
-def database_url(request, tmp_path):
+def database_url(request, tmp_path, _templates):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'triage.sqlite'}"
-    return request.getfixturevalue("postgres").new_database()
+    server = request.getfixturevalue("postgres")
+    url = _templates.copy_postgres(server) if _templates else server.new_database()
+    request.addfinalizer(lambda: server.drop_database(url))
+    return url
 
 
 @pytest.fixture
@@ -49,11 +122,11 @@ def clock():
 
 
 @pytest.fixture(scope="session")
-def corpus():
+def corpus(pytestconfig):
     """The folder of public mail, which is not part of the project."""
     if not os.environ.get("TRIAGE_TEST_CORPUS"):
         pytest.skip("TRIAGE_TEST_CORPUS does not name a folder of public mail")
-    return Path(os.environ["TRIAGE_TEST_CORPUS"])
+    return pytestconfig.invocation_params.dir / os.environ["TRIAGE_TEST_CORPUS"]
 
 
 @pytest.fixture

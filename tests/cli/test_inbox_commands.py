@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.support import ical
-from tests.support.command import Triage
+from tests.support.command import ForkedTriage
 from tests.support.mails import OWNER
 from tests.support.office import model_that
 from triage.cli.main import app
@@ -112,7 +112,7 @@ def test_mail_cannot_steer_the_terminal(office):
     ],
 )
 def test_a_mistake_gets_one_line_and_a_failing_exit(office, arguments, cause):
-    done = Triage(office.start().home)(*arguments, check=False)
+    done = ForkedTriage(office.start().home)(*arguments, check=False)
     assert done.returncode == 1 and cause in done.stderr and done.stderr.count("\n") == 1
 
 

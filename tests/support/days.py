@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from tests.support.clocked import clock_of, set_time
-from tests.support.command import Triage
+from tests.support.command import ForkedTriage
 from tests.support.maildir import deliver
 from tests.support.mails import raw_mail
 from tests.support.office import write_config
@@ -22,7 +22,7 @@ class Days:
     def __init__(self, home, **settings):
         write_config(home, poll_seconds=0.2, **settings)
         set_time(home, MONDAY)
-        self.home, self.now, self.triage = home, clock_of(home), Triage(home)
+        self.home, self.now, self.triage = home, clock_of(home), ForkedTriage(home)
         loaded = load_settings(home)
         self.db = Database(loaded.database_url)
         self.approvals = Approvals(self.db, loaded, self.now)

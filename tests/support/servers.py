@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import time
+import warnings
 
 import pytest
 
@@ -14,12 +15,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, seconds=60, what=None):
+def wait_for(condition, seconds=60, what=None, pause=0.03):
     """Return the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what or condition}"
-        time.sleep(0.03)
+        time.sleep(pause)
     return value
 
 
@@ -29,10 +30,20 @@ def listening(port):
 
 
 def missing(what):
-    """Skip for want of a system program. CI installs them all, so there it is a failure."""
+    """Skip for want of a system program. Call it before the test changes anything that other tests share."""
+    _fail_in_ci(what)
+    pytest.skip(f"{what} is missing")
+
+
+def go_on_without(what):
+    """For a program that only one check in mid-test needs. A skip there would leave the test's work half done."""
+    _fail_in_ci(what)
+    warnings.warn(f"{what} is missing, so its checks were left out", stacklevel=1)
+
+
+def _fail_in_ci(what):
     if os.environ.get("TRIAGE_TEST_REQUIRE_ALL"):
         pytest.fail(f"{what} is missing")
-    pytest.skip(f"{what} is missing")
 
 
 def program(name, *folders):

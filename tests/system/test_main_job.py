@@ -9,7 +9,7 @@ from email import message_from_bytes, policy
 import pytest
 from sqlalchemy import select
 
-from tests.support.command import Triage
+from tests.support.command import ForkedTriage
 from tests.support.maildir import deliver
 from tests.support.mails import raw_mail
 from tests.support.model_server import PROVIDERS, ModelServer
@@ -48,7 +48,7 @@ def test_a_real_mailbox_is_decided_once_and_an_approved_reply_goes_out_threaded(
     days = (datetime.now(UTC) - max(message.date for message in received)).days + 30
     account = {"address": truth["me"][0], "name": truth["name"], "send": smtp.settings}
     write_config(home, account=account, database=db.url, catch_up_days=days)
-    triage = Triage(home)
+    triage = ForkedTriage(home)
 
     triage("run", "--once")
     with db.read() as connection:
@@ -71,7 +71,7 @@ def test_a_real_mailbox_is_decided_once_and_an_approved_reply_goes_out_threaded(
 
 
 def test_a_card_outlasts_a_restart_and_is_then_approved_and_sent(tmp_path, database_url, smtp):
-    triage = Triage(tmp_path)
+    triage = ForkedTriage(tmp_path)
     with ModelServer(model_that([("write_email", {"body": "Here you are."}), ("done", {})])) as model:
         settings = {"database": database_url, "poll_seconds": 0.2, "undo_seconds": 1, "model": model.settings()}
         write_config(tmp_path, account={"send": smtp.settings}, **settings)
@@ -88,7 +88,7 @@ def test_a_card_outlasts_a_restart_and_is_then_approved_and_sent(tmp_path, datab
 def test_a_run_for_cron_waits_out_the_undo_window_and_verdicts_say_that_no_worker_runs(tmp_path):
     write_config(tmp_path, undo_seconds=8)
     deliver(tmp_path / "Mail", raw_mail(date=datetime.now(UTC)))
-    triage = Triage(tmp_path)
+    triage = ForkedTriage(tmp_path)
     triage("run", "--once")
     assert "No worker is running" in triage("inbox", "feedback", triage.cards[0]["id"], "Yes.").stderr
     triage("run", "--once")

@@ -6,7 +6,7 @@ from email import message_from_bytes, policy
 
 import icalendar
 
-from tests.support.command import Triage
+from tests.support.command import ForkedTriage
 from tests.support.dovecot import Dovecot
 from tests.support.google_emulator import google_emulator
 from tests.support.mails import OWNER, raw_mail
@@ -20,7 +20,7 @@ REQUEST = "<request@example.com>"
 
 
 def set_up(home, *flags):
-    triage = Triage(home)
+    triage = ForkedTriage(home)
     triage("init", "--address", OWNER, "--name", "Mia Stone", "--account", "work", "--timezone", "UTC", *flags)
     config = home / "triage.toml"
     config.write_text('undo_seconds = 0\nmemory.embedding_model = "none"\n' + config.read_text())
