@@ -1,7 +1,6 @@
 """Chromium, and the real daemon in a process of its own, with a real SMTP server and a scripted model."""
 
 import re
-import subprocess
 import sys
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
@@ -11,11 +10,12 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.command import ForkedTriage
 from tests.support.maildir import deliver
 from tests.support.mails import raw_mail
 from tests.support.model_server import ModelServer
 from tests.support.office import calendar_text, write_config
-from tests.support.servers import missing, program, wait_for
+from tests.support.servers import go_on_without, program, wait_for
 from tests.support.smtp import SmtpServer
 from triage.approvals.service import Approvals
 from triage.db.database import Database
@@ -107,27 +107,18 @@ def running_daemon(home, *, undo_seconds):
             poll_seconds=0.5,
             undo_seconds=undo_seconds,
         )
-        command = [sys.executable, "-m", "triage", "run", "--port", "0"]
-        with (
-            (home / "log").open("w") as log,
-            subprocess.Popen(command, env={"TRIAGE_HOME": home}, stdout=subprocess.PIPE, stderr=log, text=True) as run,
-        ):
-            try:
-                link = run.stdout.readline().strip()
-                assert link, (home / "log").read_text()
-                settings = load_settings(home)
-                with closing(Database(settings.database_url)) as db:
-                    yield Daemon(home, link, smtp, Approvals(db, settings))
-            finally:
-                run.terminate()
+        with (home / "log").open("w") as log, ForkedTriage(home).running("run", "--port", 0, errors=log) as run:
+            link = run.stdout.readline().strip()
+            assert link, (home / "log").read_text()
+            settings = load_settings(home)
+            with closing(Database(settings.database_url)) as db:
+                yield Daemon(home, link, smtp, Approvals(db, settings))
 
 
 @contextmanager
 def chromium():
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=program("chromium"))) as it,
-    ):
+    path = program("chromium")
+    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=path)) as it:
         yield it
 
 
@@ -146,18 +137,26 @@ def signed_in_page(browser, link):
 
 def check_accessibility(page):
     """At both widths and in both themes: no serious finding by axe-core, and nothing wider than the screen."""
-    if not AXE.exists():
-        missing("axe-core (run .ci/install-axe)")
-    page.evaluate(AXE.read_text())
     for size, scheme in ((PHONE, "dark"), (DESKTOP, "light")):
         page.set_viewport_size(size)
         page.emulate_media(color_scheme=scheme)
-        # No script runs in a mail's frame, and the stylesheets need not be fetched again, which the policy forbids.
-        found = page.evaluate("axe.run({iframes: false, preload: false, resultTypes: ['violations']})")["violations"]
-        serious = [it for it in found if it["impact"] in ("serious", "critical")]
-        assert [(it["id"], [node["html"] for node in it["nodes"]]) for it in serious] == []
+        if AXE.exists():
+            assert _serious_findings(page) == []
+        else:
+            go_on_without("axe-core (run .ci/install-axe)")
         boxes = "[...document.querySelectorAll('html, #pane, #list')]"
         assert page.evaluate(f"{boxes}.filter(box => box.scrollWidth > box.clientWidth).map(box => box.id)") == []
+
+
+def _serious_findings(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
+    # No script runs in a mail's frame, and the stylesheets need not be fetched again, which the policy forbids.
+    return page.evaluate("""async () => {
+        const {violations} = await axe.run({iframes: false, preload: false, resultTypes: ['violations']});
+        const serious = violations.filter(it => ['serious', 'critical'].includes(it.impact));
+        return serious.map(it => [it.id, it.nodes.map(node => node.html)]);
+    }""")
 
 
 def wait_until_open(page, card):

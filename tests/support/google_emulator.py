@@ -23,6 +23,8 @@ def google_emulator(address=OWNER):
     if not SCRIPT.exists():
         missing("the Google emulator (run .ci/install-emulator)")
     node, port = program("node", TOOLS / "node/bin"), free_port()
+    if int(subprocess.check_output([node, "--print", "parseInt(process.versions.node)"])) < 24:
+        missing("Node 24 (run .ci/install-emulator)")
     url = f"http://127.0.0.1:{port}"
     # No client is registered, because the emulator would then insist on one fixed redirect port.
     google = {
