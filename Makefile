@@ -1,5 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install
+
+# The tests start many processes, each of which would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint docs faults constraints
 
@@ -34,9 +38,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.runtime: pyproject.toml deploy/constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint deploy/constraints.txt --editable .
+	$(INSTALL) --quiet --constraint deploy/constraints.txt --editable .
 	@touch $@
 
 .venv/.dev: pyproject.toml deploy/constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint deploy/constraints.txt --editable '.[dev]'
+	$(INSTALL) --quiet --constraint deploy/constraints.txt --editable '.[dev]'
 	@touch $@ .venv/.runtime
