@@ -45,21 +45,26 @@ def invented_mail(number, kinds=None):
     return "".join(f"{name}: {value}\r\n" for name, value in headers.items()).encode() + f"\r\n{text}\r\n".encode()
 
 
+def write_config(home, url, accounts, settings):
+    """Returns the accounts' names."""
+    own = {
+        name: {
+            "address": OWNER,
+            "name": "Mia Stone",
+            "mail": {"kind": "maildir", "path": str(make_maildir(home / name, ".Sent"))},
+            "send": {"kind": "folder", "path": "sent"},
+        }
+        for name in (f"account{number}" for number in range(accounts))
+    }
+    config = {"database": url, "memory": {"embedding_model": "none"}, **settings, "accounts": own}
+    (home / "triage.toml").write_text(tomlkit.dumps(config))
+    return list(own)
+
+
 class Rig:
     def __init__(self, home, url, stack, accounts, settings):
         self.home = home
-        self.accounts = [f"account{number}" for number in range(accounts)]
-        own = {
-            name: {
-                "address": OWNER,
-                "name": "Mia Stone",
-                "mail": {"kind": "maildir", "path": str(make_maildir(home / name, ".Sent"))},
-                "send": {"kind": "folder", "path": "sent"},
-            }
-            for name in self.accounts
-        }
-        config = {"database": url, "memory": {"embedding_model": "none"}, **settings, "accounts": own}
-        (home / "triage.toml").write_text(tomlkit.dumps(config))
+        self.accounts = write_config(home, url, accounts, settings)
         self.db = stack.enter_context(closing(Database(url)))
         self.delivered = 0
         self.workers = []

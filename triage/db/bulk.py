@@ -68,7 +68,7 @@ def replace(source: Connection, target: Connection, *, with_credentials: bool) -
     indexed = select(_search.c.rowid, terms.label("terms")) if is_postgres(source) else select(_search)
     vector = {"terms": text("CAST(:terms AS tsvector)")} if is_postgres(target) else {}
     _copy(source, indexed.join(mails, mails.c.seq == _search.c.rowid), target, _search.insert().values(vector))
-    target.execute(jobs.update().values(queued_at=None))  # the queue that had them is not copied
+    target.execute(jobs.update().values(queued_at=None, once=None))  # the workers with their leases are not copied
 
 
 def _copy(source: Connection, rows: Select[Any], target: Connection, insert: Insert) -> None:

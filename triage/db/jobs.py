@@ -1,10 +1,9 @@
-"""Work that is still to do.
+"""The job queue: the one record of what is still to do, when, in which order, and which worker is doing it.
 
-A job is written in the transaction of its cause, so neither exists without the other. The worker hands due jobs
-to the queue, and a job is deleted when it has succeeded.
+A job is written in the transaction of its cause, so neither exists without the other. A worker leases it for one
+try, and deletes it when it has succeeded.
 """
 
-import math
 import random
 from collections import Counter
 from collections.abc import Collection
@@ -13,7 +12,7 @@ from datetime import datetime
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select
+from sqlalchemy import Connection, Text, and_, bindparam, cast, func, or_, select
 
 from triage.db.database import lock, upsert
 from triage.db.tables import jobs
@@ -28,6 +27,9 @@ class Rank(IntEnum):
     LATER = 3
 
 
+_ALWAYS_PROMPT = ("sync", "announce", "dismiss")
+
+
 @dataclass(frozen=True)
 class Job:
     id: int
@@ -37,12 +39,17 @@ class Job:
     payload: dict[str, Any]
     lane: str
     rank: int
-    once: str | None
+    once: str | None  # unique: the deduplication key of a job that waits, or "ID@WORKER" while it is leased
     due_at: datetime
-    queued_at: datetime | None
+    queued_at: datetime | None  # when its lease began
     tries: int
     failures: int
     problem: str | None
+
+    @property
+    def worker(self) -> str:
+        """Who holds its lease, if that is known."""
+        return (self.once or "").partition("@")[2]
 
 
 def add(
@@ -56,20 +63,20 @@ def add(
     lane: str | None = None,
     rank: Rank = Rank.LATER,
 ) -> None:
-    """Add a job. One with no subject is about the whole account, and is not added while its like waits to start."""
+    """Add a job. One with no subject is about the whole account, and is deduplicated until it starts."""
     row = {
         "account": account,
         "kind": kind,
         "subject": subject,
         "payload": payload or {},
         "lane": lane or f"{kind} {account}",
-        "rank": int(rank),
+        "rank": int(Rank.PROMPT if kind in _ALWAYS_PROMPT else rank),
         "once": None if subject else f"{kind} {account}",
         "due_at": due_at,
         "tries": 0,
         "failures": 0,
     }
-    connection.execute(upsert(connection, jobs).on_conflict_do_nothing(), row)
+    connection.execute(jobs.insert() if subject else upsert(connection, jobs).on_conflict_do_nothing(), row)
 
 
 def advance(
@@ -79,98 +86,88 @@ def advance(
     add(connection, account, "advance", due_at, subject=mail_id, lane=f"thread {thread_id}", rank=rank)
 
 
-_QUEUED = jobs.c.queued_at.is_not(None)
-_READY = (
+# These run for every job, and building a statement costs more than running it.
+_LEASED = jobs.c.queued_at.is_not(None)
+_OF_ACCOUNTS = jobs.c.account.in_(bindparam("accounts"))
+_READY = and_(
     jobs.c.queued_at.is_(None),
     jobs.c.due_at <= bindparam("now"),
-    jobs.c.lane.not_in(select(jobs.c.lane).where(_QUEUED).correlate(None)),
+    jobs.c.lane.not_in(select(jobs.c.lane).where(_OF_ACCOUNTS, _LEASED).correlate(None)),
+    jobs.c.rank <= bindparam("up_to"),
+    jobs.c.kind.like(bindparam("kinds")),
 )
-_COUNT_QUEUED = select(jobs.c.account, func.count()).where(_QUEUED).group_by(jobs.c.account)
-_ANY_READY = select(jobs.c.id).where(*_READY, jobs.c.account.in_(bindparam("accounts"))).limit(1)
-_BEST_RANKS = (
-    select(jobs.c.account, func.min(jobs.c.rank).label("rank"))
-    .where(*_READY, jobs.c.account.in_(bindparam("accounts")))
-    .group_by(jobs.c.account)
+_ANY_READY = select(jobs.c.id).where(_OF_ACCOUNTS, _READY).limit(1)
+_BEST_RANKS = select(jobs.c.account, func.min(jobs.c.rank)).where(_OF_ACCOUNTS, _READY).group_by(jobs.c.account)
+_COUNT_LEASED = select(jobs.c.account, func.count()).where(_OF_ACCOUNTS, _LEASED).group_by(jobs.c.account)
+_NEXT = _ANY_READY.order_by(jobs.c.queued_at, jobs.c.rank, jobs.c.id).correlate(None)  # in the order of the index
+_LEASE = (
+    jobs.update()
+    .where(jobs.c.id == _NEXT.scalar_subquery())
+    .values(queued_at=bindparam("now"), tries=jobs.c.tries + 1, once=cast(jobs.c.id, Text) + bindparam("holder"))
+    .returning(jobs)
 )
-_NEXT = (
-    select(jobs.c.id, jobs.c.lane)
-    .where(*_READY, jobs.c.account == bindparam("account"))
-    .order_by(jobs.c.queued_at, jobs.c.rank, jobs.c.id)  # as in the index
-    .limit(bindparam("most"))
-)
-
-
-def count_queued(connection: Connection, accounts: Collection[str]) -> Counter[str]:
-    return Counter({account: count for account, count in connection.execute(_COUNT_QUEUED) if account in accounts})
+# The number of the try is a fencing token: a worker that wakes after its job was taken over cannot change the job.
+_THIS_TRY = and_(jobs.c.id == bindparam("job"), jobs.c.tries == bindparam("try"), _LEASED)
+_UPDATE, _DELETE = jobs.update().where(_THIS_TRY), jobs.delete().where(_THIS_TRY)
 
 
 def any_due(connection: Connection, accounts: Collection[str], now: datetime) -> bool:
-    return connection.scalar(_ANY_READY, {"accounts": list(accounts), "now": now}) is not None
+    wanted = {"accounts": list(accounts), "now": now, "up_to": int(Rank.LATER), "kinds": "%"}
+    return connection.scalar(_ANY_READY, wanted) is not None
 
 
 def take_due(
-    connection: Connection, accounts: Collection[str], now: datetime, limit: int, share: int | None = None
+    connection: Connection,
+    accounts: Collection[str],
+    now: datetime,
+    limit: int,
+    *,
+    worker: str = "",
+    up_to: Rank = Rank.LATER,
+    kind: str | None = None,
 ) -> list[Job]:
-    """Mark due jobs as queued: one for each lane, and from the accounts in turn, so that no flood starves one.
-
-    No account gets more than its `share` under way at a time.
-    """
+    """Lease due jobs by rank: one for each lane, and from the least busy account, so that no flood starves one."""
     lock(connection, "jobs")
-    under_way = count_queued(connection, accounts)
-    found = connection.execute(_BEST_RANKS, {"accounts": list(accounts), "now": now})
-    ranks = {row.account: row.rank for row in found}
-    turns = sorted(ranks, key=lambda account: (under_way[account], ranks[account], random.random()))[:limit]
-    first_of_lane: dict[str, int] = {}
-    for position, account in enumerate(turns):
-        most = math.ceil((limit - len(first_of_lane)) / (len(turns) - position))
-        if share is not None:
-            most = max(0, min(most, share - under_way[account]))
-        for job_id, lane in connection.execute(_NEXT, {"account": account, "now": now, "most": most}):
-            first_of_lane.setdefault(lane, job_id)
-    if not first_of_lane:
-        return []
-    taken = jobs.update().where(jobs.c.id.in_(first_of_lane.values()))
-    rows = connection.execute(taken.values(queued_at=now, tries=jobs.c.tries + 1).returning(jobs))
-    return sorted((Job(**row) for row in rows.mappings()), key=lambda job: (job.rank, job.id))
-
-
-def _this_try(job_id: int, tries: int) -> tuple[ColumnElement[bool], ...]:
-    """A worker that wakes after its job was taken over must not change the job."""
-    return jobs.c.id == job_id, jobs.c.tries == tries, _QUEUED
-
-
-def get_queued(connection: Connection, job_id: int, tries: int) -> Job | None:
-    """The job, unless this try of it is over."""
-    row = connection.execute(select(jobs).where(*_this_try(job_id, tries))).first()
-    return Job(*row) if row else None
+    taken: list[Job] = []
+    while len(taken) < limit:
+        wanted = {"accounts": list(accounts), "now": now, "up_to": int(up_to), "kinds": kind or "%"}
+        if len(accounts) > 1:
+            busy = Counter(dict(connection.execute(_COUNT_LEASED, wanted).all()))
+            ranks = connection.execute(_BEST_RANKS, wanted)
+            turns = sorted((busy[name], rank, random.random(), name) for name, rank in ranks)
+            wanted["accounts"] = [name for *_, name in turns[:1]]
+        if not (row := connection.execute(_LEASE, wanted | {"holder": f"@{worker}"}).mappings().first()):
+            break
+        taken.append(Job(**row))
+    return taken
 
 
 def queued(connection: Connection) -> list[Job]:
-    return [Job(*row) for row in connection.execute(select(jobs).where(_QUEUED))]
+    """The jobs that are leased."""
+    return [Job(*row) for row in connection.execute(select(jobs).where(_LEASED))]
 
 
 def mark_started(connection: Connection, job: Job) -> None:
-    """From here on, new cause for the same work makes a new job. This one does the work of any that were postponed."""
-    postponed = jobs.delete().filter_by(account=job.account, kind=job.kind, subject="", queued_at=None, once=None)
-    connection.execute(postponed.filter_by(failures=0))
-    connection.execute(jobs.update().filter_by(id=job.id).values(once=None))
+    """A job about the whole account also does the work of any that were postponed."""
+    postponed = {"subject": "", "queued_at": None, "once": None, "failures": 0}
+    connection.execute(jobs.delete().filter_by(account=job.account, kind=job.kind, **postponed))
 
 
-def presume_failure(connection: Connection, job: Job) -> None:
-    """Count this try as failed until it records a result."""
-    connection.execute(jobs.update().where(*_this_try(job.id, job.tries)).values(failures=job.failures + 1))
+def update(connection: Connection, job: Job, **values: Any) -> bool:
+    """False if this try of the job is over."""
+    return connection.execute(_UPDATE.values(values), {"job": job.id, "try": job.tries}).rowcount == 1
 
 
 def finish(connection: Connection, job: Job) -> None:
-    connection.execute(jobs.delete().where(*_this_try(job.id, job.tries)))
+    connection.execute(_DELETE, {"job": job.id, "try": job.tries})
 
 
 def put_back(
     connection: Connection, job: Job, due_at: datetime, problem: str | None = None, *, failed: bool = False
 ) -> bool:
-    """False if this try of the job was over already."""
-    values = {"queued_at": None, "due_at": due_at, "problem": problem, "failures": job.failures + failed}
-    return connection.execute(jobs.update().where(*_this_try(job.id, job.tries)).values(values)).rowcount == 1
+    """Release its lease. False if this try of the job was over already."""
+    failures = job.failures + failed
+    return update(connection, job, queued_at=None, once=None, due_at=due_at, problem=problem, failures=failures)
 
 
 def stuck(connection: Connection, accounts: Collection[str], limit: int = 100) -> list[Job]:
@@ -185,5 +182,5 @@ def retry_stuck(connection: Connection, accounts: Collection[str], now: datetime
 
 def any_ahead(connection: Connection, accounts: Collection[str], by: datetime) -> bool:
     """Whether a job is running, due by then, or only waiting out an undo window."""
-    ahead = or_(_QUEUED, jobs.c.due_at <= by, jobs.c.problem.is_(None))
+    ahead = or_(_LEASED, jobs.c.due_at <= by, jobs.c.problem.is_(None))
     return connection.scalar(select(jobs.c.id).where(ahead, jobs.c.account.in_(accounts)).limit(1)) is not None

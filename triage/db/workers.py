@@ -1,6 +1,6 @@
-"""Heartbeats. They go by the real clock, which the workers' machines must keep within a few seconds of each other."""
+"""Heartbeats. They go by the real clock, even where the rest of the process is given another."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, select
 
@@ -17,16 +17,14 @@ def beat(connection: Connection, worker_id: str) -> None:
     connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_={"seen_at": now}))
 
 
+def heartbeats(connection: Connection) -> dict[str, datetime]:
+    return dict(connection.execute(select(workers)).all())
+
+
 def alive(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(workers.c.id).where(workers.c.seen_at > system_clock() - SILENT_AFTER)))
+    """A heartbeat from the future was left by a clock that ran ahead."""
+    return {name for name, seen_at in heartbeats(connection).items() if abs(system_clock() - seen_at) < SILENT_AFTER}
 
 
-def known(connection: Connection) -> set[str]:
-    """The silent ones too."""
-    return set(connection.scalars(select(workers.c.id)))
-
-
-def leave(connection: Connection, worker_id: str) -> None:
-    """Remove this worker, and those that died long ago without saying so."""
-    forgotten = workers.c.seen_at < system_clock() - timedelta(days=1)
-    connection.execute(workers.delete().where((workers.c.id == worker_id) | forgotten))
+def remove(connection: Connection, worker_id: str) -> None:
+    connection.execute(workers.delete().filter_by(id=worker_id))

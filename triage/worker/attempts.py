@@ -13,16 +13,19 @@ from triage.approvals import lifecycle
 from triage.db import accounts, cards, jobs, mails, outbox
 from triage.db.jobs import Job
 from triage.db.outbox import Status
+from triage.deadline import deadline
 from triage.domain import CardStatus, Decision, Label, Postponed, Step, TriageError, VerdictKind
 from triage.worker.services import Services
 from triage.worker.tasks import TASKS
 
 log = logging.getLogger(__name__)
 
-DATABASE_TROUBLE = (exc.DBAPIError, exc.TimeoutError, sqlite3.Error, psycopg.Error)
+DATABASE_ERRORS = (exc.DBAPIError, exc.TimeoutError, sqlite3.Error, psycopg.Error)
 
 RETRY_SECONDS = (1, 4)
 LONGEST_WAIT = timedelta(minutes=10)
+JOB_SECONDS = 15 * 60.0  # the time limit of a job, without its model calls
+_MODEL_CALLS = {"advance": 12, "learn": 2}  # the most that the caps on planning and repairs allow
 _DIED = "its worker died while doing it"
 
 _SQLITE_OUTAGES = tuple(f"SQLITE_{name}" for name in ("BUSY", "CANTOPEN", "FULL", "IOERR", "PROTOCOL", "READONLY"))
@@ -45,59 +48,65 @@ def is_outage(error: BaseException | None) -> bool:
             return is_outage(error.__cause__)
 
 
-def is_suspect(job: Job) -> bool:
+def time_limit(services: Services, job: Job) -> float:
+    """In seconds, with room for each model call to use all its tries."""
+    model = services.settings.model
+    choices = [choice for choice in (model, model.classify, model.reply, model.learn) if choice]
+    if not any(choice.name for choice in choices):
+        return JOB_SECONDS
+    a_call = max(choice.timeout_seconds for choice in choices) * max(choice.retries + 1 for choice in choices)
+    return JOB_SECONDS + a_call * _MODEL_CALLS.get(job.kind, 0)
+
+
+def needs_isolation(job: Job) -> bool:
     """A job whose worker keeps dying has its last try alone, so that the jobs beside it do not share the blame."""
     return job.problem == _DIED and job.failures == len(RETRY_SECONDS)
 
 
-def cut_short(services: Services, job: Job, *, died: bool) -> None:
+def release(services: Services, job: Job, *, died: bool = False) -> None:
     """Put back a job whose try ended without a result."""
-    failed = died and not is_suspect(job)  # one that is still a suspect was waiting for its turn
+    failed = died and not needs_isolation(job)  # one that still needs it was waiting for its turn
     with services.db.write() as connection:
         changed = jobs.put_back(connection, job, job.due_at, _DIED if died else job.problem, failed=failed)
     if changed and died:
-        log.warning("job taken over", extra=_about(job))
+        log.warning("job taken over", extra=log_fields(job))
 
 
-def _about(job: Job) -> dict[str, str]:
+def log_fields(job: Job) -> dict[str, str]:
     return {"account": job.account, "job": job.kind, "subject": job.subject}
 
 
 def attempt(services: Services, job: Job) -> None:
-    if job.due_at > services.clock():  # a worker whose clock is ahead handed it over, within an undo window
-        cut_short(services, job, died=False)
+    if job.due_at > services.clock():  # the clock has stepped back since it was taken, into an undo window
+        release(services, job)
         return
     if job.failures > len(RETRY_SECONDS):
         _give_up(services, job)
         return
-    if is_suspect(job):
+    if needs_isolation(job):
         with services.db.write() as connection:
-            jobs.presume_failure(connection, job)
-    if job.once:
+            jobs.update(connection, job, failures=job.failures + 1)  # until it records a result
+    if not job.subject:
         with services.db.write() as connection:
             jobs.mark_started(connection, job)
-    about = _about(job)
     try:
-        TASKS[job.kind](services, job)
+        with deadline(time_limit(services, job)):
+            TASKS[job.kind](services, job)
     except Postponed as error:
-        log.info("job postponed", extra=about | {"cause": str(error)})
+        log.info("job postponed", extra=log_fields(job) | {"cause": str(error)})
         wait = min(timedelta(seconds=15 * 2 ** min(job.tries - 1, 10)), LONGEST_WAIT)
         with services.db.write() as connection:
             jobs.put_back(connection, job, error.until or services.clock() + wait, str(error))
     except Exception as error:
-        log.error("job failed", exc_info=True, extra=about)
+        log.error("job failed", exc_info=True, extra=log_fields(job))
         outage = is_outage(error)
         # Only our own messages are known to hold no mail text or secret.
-        cause = (
-            str(error)
-            if isinstance(error, TriageError | MemoryFault)
-            else f"an internal error ({type(error).__name__})"
-        )
+        ours = isinstance(error, TriageError | MemoryFault)
+        cause = str(error) if ours else f"an internal error ({type(error).__name__})"
         seconds = RETRY_SECONDS[job.failures] if job.failures < len(RETRY_SECONDS) else 0
+        due_at = services.clock() + timedelta(seconds=max(seconds, outage))
         with services.db.write() as connection:
-            jobs.put_back(
-                connection, job, services.clock() + timedelta(seconds=max(seconds, outage)), cause, failed=not outage
-            )
+            jobs.put_back(connection, job, due_at, cause, failed=not outage)
     else:
         with services.db.write() as connection:
             jobs.finish(connection, job)

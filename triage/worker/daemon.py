@@ -16,6 +16,7 @@ from triage.domain import TriageError
 from triage.llm.tracing import configure_tracing
 from triage.worker import ticks
 from triage.worker.attempts import RETRY_SECONDS, is_outage
+from triage.worker.heartbeat import Heartbeat
 from triage.worker.queue import Queue
 from triage.worker.services import Services
 
@@ -24,7 +25,8 @@ log = logging.getLogger(__name__)
 BEAT_SECONDS = 4.0
 RECOVER_SECONDS = 5.0
 ONCE_WAITS_SECONDS = 60.0  # for a database that is away
-_SHORTEST_WAIT, _LONGEST_WAIT = 0.01, 0.5
+_IDLE_SECONDS = 0.5  # between looks for jobs that other processes add
+_BUSY_SECONDS = 0.05
 
 
 class Daemon:
@@ -32,7 +34,7 @@ class Daemon:
         self.services = services
         self.stopping = threading.Event()
         self._wake = threading.Event()
-        self._queue = Queue(services, on_done=self._wake.set)
+        self._queue = Queue(services, on_change=self._wake.set)
         self._died: str | None = None
 
     @property
@@ -75,6 +77,7 @@ class Daemon:
     @contextmanager
     def _working(self) -> Iterator[BackgroundScheduler]:
         scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
+        heartbeat = Heartbeat(self.services.db, self.services.settings.home, self._queue.worker_id, BEAT_SECONDS)
         with ExitStack() as stack:
             stack.callback(configure_tracing(self.services.settings.tracing))
             # The scheduler and DBOS start threads of their own.
@@ -82,24 +85,24 @@ class Daemon:
             threading.excepthook = lambda hook: self._die("background loop", hook.exc_value)
             ticks.resume(self.services)
             ticks.poll(self.services)
-            stack.enter_context(self._queue.presence.announced())
+            stack.enter_context(heartbeat.registered())
             scheduler.start()
             stack.callback(scheduler.shutdown)
-            self._every(scheduler, BEAT_SECONDS, self._queue.presence.beat)
+            self._every(scheduler, BEAT_SECONDS, heartbeat.beat)
             stack.enter_context(self._queue.running())
             stack.callback(self.stopping.set)
-            log.info("started", extra={"worker": self._queue.presence.id})
+            log.info("started", extra={"worker": self._queue.worker_id})
             yield scheduler
         if self._died:
             raise TriageError(f"the daemon has stopped because its {self._died} died; the log has the cause")
 
     def _dispatch(self, until: Callable[[], bool], patience: float = math.inf) -> None:
-        wait = _SHORTEST_WAIT
         recovered = worked = time.monotonic()
         while not self.stopping.is_set():
             self._wake.clear()
             try:
                 if time.monotonic() - recovered > RECOVER_SECONDS:
+                    self._queue.check_running_times()
                     self._queue.recover()
                     recovered = time.monotonic()
                 self._queue.dispatch()
@@ -111,8 +114,8 @@ class Daemon:
                     raise
                 self._wait_out_or_die("dispatcher", error)
                 self.stopping.wait(1)
-            wait = _SHORTEST_WAIT if self._wake.wait(wait) else min(2 * wait, _LONGEST_WAIT)
-            self.stopping.wait(_SHORTEST_WAIT)  # lets the queue record the job that woke us
+            self.stopping.wait(_BUSY_SECONDS)
+            self._wake.wait(_IDLE_SECONDS)
 
     def _nothing_ahead(self) -> bool:
         soon = self.services.clock() + timedelta(seconds=max(RETRY_SECONDS) + 1)
@@ -122,6 +125,7 @@ class Daemon:
     def _poll(self) -> None:
         if self._queue.leads:  # or each further worker would have every mailbox read once more
             ticks.poll(self.services)
+            self._wake.set()
 
     def _every(self, scheduler: BackgroundScheduler, seconds: float, tick: Callable[[], None]) -> None:
         scheduler.add_job(self._tick, "interval", args=[tick], seconds=seconds)

@@ -1,62 +1,68 @@
-"""DBOS hands each job to one worker with a free slot, and records which worker has it.
+"""Running this worker's jobs. A DBOS workflow fills one slot, and runs due jobs in turn until none is left.
 
-The `jobs` table says what is to be done. The queue holds only what is under way, so it can be lost or left out of
-a backup. Each workflow is one try of one job, and is never replayed: a try that is cut short is followed by a new one.
+The `jobs` table alone says what is to be done and who is doing it. DBOS's tables say nothing about any job, and no
+workflow is replayed, so they can be lost or left out of a backup.
 """
 
 import hashlib
 import logging
+import threading
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import partial
 
-from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
+from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer
 
-from triage.db import jobs
+from triage.db import jobs, workers
 from triage.db.database import new_id, queue_engine
-from triage.db.jobs import Job
-from triage.worker.attempts import DATABASE_TROUBLE, attempt, cut_short, is_suspect
-from triage.worker.presence import Presence
+from triage.db.jobs import Job, Rank
+from triage.worker.attempts import DATABASE_ERRORS, attempt, log_fields, needs_isolation, release, time_limit
 from triage.worker.services import Services
-from triage.worker.slots import Slots
 
 log = logging.getLogger(__name__)
 
 STOP_SECONDS = 20
-HANDOVER = timedelta(seconds=5)  # far more than a job needs to get into the queue, or from there into a slot
+SLOW_SECONDS = 300.0  # a job that has run for this long is reported
+HANDOVER = timedelta(seconds=30)  # after its time limit, when a job that still runs is given up for a new try
+SPARE_SLOTS = 8  # for what the owner is waiting for, while all the others are taken
+_SPARE_EVERY_SECONDS = 1.0
+_ISOLATION_SECONDS = 30.0  # the longest that a job waits to be alone
 
-# DBOS strands queued work if any of these change.
-_APPLICATION, _VERSION, _WORKFLOW = "triage", "1", "job"
-_BACKLOG_A_SLOT = 3
-_GATHER_SECONDS = 0.12
+
+@dataclass
+class _Slot:
+    job: Job
+    since: float = field(default_factory=time.monotonic)
+    reported: bool = False
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.since
 
 
 class Queue:
-    """Workers with the same accounts and slots share one. DBOS is a singleton, so a process has one at a time."""
+    """DBOS is a singleton, so a process has one at a time."""
 
-    def __init__(self, services: Services, on_done: Callable[[], None]) -> None:
+    def __init__(self, services: Services, on_change: Callable[[], None]) -> None:
         self._services = services
-        self._on_done = on_done
-        self._accounts = sorted(services.accounts)
-        self._name = hashlib.sha256(repr((self._accounts, services.settings.slots)).encode()).hexdigest()[:12]
-        self.presence = Presence(services.db, services.settings.home, f"{self._name}-{new_id()}")
-        self.jobs_left_running = False
-        self._slots = Slots()
-        self._peers = [self.presence.id]
-        self._stalled_since: dict[str, datetime] = {}
+        self._on_change = on_change
+        self._group = hashlib.sha256(repr(sorted(services.accounts)).encode()).hexdigest()[:12]
+        self.worker_id = f"{self._group}-{new_id()}"
+        self.leads = True  # for one of the workers that have the same accounts, give or take a few seconds
+        self._changed = threading.Condition()  # guards the next three
+        self._slots: dict[str, _Slot] = {}  # by lease, in order of arrival
+        self._threads = 0  # in a workflow, even one whose job was given up
+        self._closed = False
         self._engine = queue_engine(services.db)
-        self._client = DBOSClient(
-            system_database_engine=self._engine,
-            application_name=_APPLICATION,
-            serializer=DBOSPortableJSONSerializer(),
-            retry_connection_errors=False,
-            lazy=True,
-        )
+        self._client = DBOSClient(system_database_engine=self._engine, retry_connection_errors=False, lazy=True)
 
     @property
-    def leads(self) -> bool:
-        """True for one of the workers that share this queue, give or take a few seconds."""
-        return self._peers[0] == self.presence.id
+    def jobs_left_running(self) -> bool:
+        return self._threads > 0
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -66,18 +72,22 @@ class Queue:
             self.recover()
             yield
         finally:
-            self.jobs_left_running = not self._slots.close(STOP_SECONDS)
-            _stop_dbos()
-            with suppress(*DATABASE_TROUBLE):
-                self.recover(leaving=True)
+            with self._changed:
+                self._closed = True
+                self._changed.notify_all()
+                self._changed.wait_for(lambda: not self._slots, STOP_SECONDS)
+                self._slots.clear()
+            with suppress(*DATABASE_ERRORS):
+                self.recover()
+            DBOS.destroy(destroy_registry=True)
             self._engine.dispose()
 
     def _launch(self) -> None:
         url = self._engine.url.render_as_string(hide_password=False)
         config: DBOSConfig = {
-            "name": _APPLICATION,
-            "application_version": _VERSION,
-            "executor_id": self.presence.id,
+            "name": "triage",
+            "application_version": "1",
+            "executor_id": self.worker_id,
             "serializer": DBOSPortableJSONSerializer(),
             "system_database_url": url,
             "system_database_engine": self._engine,
@@ -90,106 +100,120 @@ class Queue:
         }
         with self._services.db.exclusively("queue set-up"):
             DBOS.migrate(url)
-            # Before the launch, after which DBOS would take a second to notice it. `dispatch` wakes it.
-            slots = self._services.settings.slots
-            self._client.register_queue(self._name, worker_concurrency=slots, polling_interval_sec=10)
             DBOS(config=config)
 
-            @DBOS.workflow(name=_WORKFLOW)
-            def job(job_id: int, tries: int) -> None:
-                self._run(job_id, tries)
+            @DBOS.workflow(name="run jobs")
+            def run_jobs(lease: str) -> None:
+                self._run_jobs(lease)
 
-            DBOS.listen_queues([self._name])
+            self._workflow = run_jobs
+            DBOS.listen_queues([])  # not those that an older release has left
             DBOS.launch()
 
     def dispatch(self) -> None:
-        """Hand over due jobs. Only a few at a time, so that what is urgent never waits behind a flood."""
+        """Start a workflow for each due job that has a slot."""
+        with self._services.db.read() as connection:
+            due = jobs.any_due(connection, self._services.accounts, self._services.clock())
+        while due and (lease := self._take()):
+            try:
+                DBOS.start_workflow(self._workflow, lease)
+            except Exception:
+                self._free(lease)
+                raise
+
+    def _take(self) -> str | None:
+        """Lease the next job that may start, and give it a slot."""
         services, slots = self._services, self._services.settings.slots
-        self._slots.wait_for_room(_GATHER_SECONDS)
-        capacity = slots * len(self._peers)
-        backlog = _BACKLOG_A_SLOT * capacity
-        # Jobs that hang in one account must leave slots for the others.
-        share = backlog if len(self._accounts) == 1 else max(1, capacity * 3 // 4)
-        with services.db.read() as connection:
-            queued = jobs.count_queued(connection, self._accounts)
-            below_share = [name for name in self._accounts if queued[name] < share]
-            due = queued.total() <= backlog - capacity and jobs.any_due(connection, below_share, services.clock())
-        taken = []
-        if due:
+        with self._changed:
+            if self._closed:
+                return None
+            held = list(self._slots.values())
+            # Jobs that hang in one account must leave slots for the others.
+            share = slots if len(services.accounts) == 1 else max(1, slots * 3 // 4)
+            used = Counter(slot.job.account for slot in held)
+            full = len(held) >= slots or any(needs_isolation(slot.job) for slot in held)
+            with_room = [name for name in services.accounts if used[name] < share and not full]
+            # Prompt jobs are mostly brief, so they pass through the spare slots one at a time, unless one hangs.
+            spare = all(slot.seconds > _SPARE_EVERY_SECONDS for slot in held if slot.job.rank == Rank.PROMPT)
+            if not (with_room or spare):
+                return None
             with services.db.write() as connection:
-                taken = jobs.take_due(connection, below_share, services.clock(), backlog - queued.total(), share)
-        if taken:
-            with self._engine.begin() as connection:
-                for job in taken:
-                    self._client.enqueue_in_transaction(connection, self._options(job), job.id, job.tries)
-        if queued.total() + len(taken) > len(self._slots.held) < slots:
-            DBOS.wake_queue(self._name)
+                take = partial(jobs.take_due, connection, now=services.clock(), limit=1, worker=self.worker_id)
+                taken = take(with_room) if with_room else []
+                if not taken and spare and len(with_room) < len(services.accounts):
+                    kind = None if len(held) < slots + SPARE_SLOTS else "sync"  # of which an account has one at most
+                    taken = take(services.accounts, up_to=Rank.PROMPT, kind=kind)
+            for job in taken:
+                self._slots[_lease(job)] = _Slot(job)
+                return _lease(job)
+            return None
 
-    def _options(self, job: Job) -> EnqueueOptions:
-        return {
-            "workflow_name": _WORKFLOW,
-            "queue_name": self._name,
-            "app_version": _VERSION,
-            "workflow_id": _workflow_id(job.id, job.tries),
-            "priority": job.rank + 1,
-        }
+    def _free(self, lease: str) -> None:
+        with self._changed:
+            self._slots.pop(lease, None)
+            self._changed.notify_all()
 
-    def recover(self, *, leaving: bool = False) -> None:
-        """Put back the jobs that nobody is running or will run, and forget the tries that are over."""
-        services, me, now = self._services, self.presence.id, self._services.clock()
-        with services.db.read() as connection:
-            queued = jobs.queued(connection)
-        listed = self._client.list_workflows(load_input=False, load_output=False)
-        alive = self.presence.alive()
-        self._peers = sorted(worker for worker in alive if worker.startswith(self._name))
-
-        # DBOS leaves a workflow pending for good if it could not start it, or could not record its end.
-        mine = {each.workflow_id for each in listed if each.status == "PENDING" and each.executor_id == me}
-        self._stalled_since = {name: self._stalled_since.get(name, now) for name in mine - self._slots.held}
-        given_up = mine if leaving else {name for name, since in self._stalled_since.items() if now - since > HANDOVER}
-
-        tries = {each.workflow_id: each for each in listed}
-        over = {name for name, each in tries.items() if name in given_up or not _in_hand(each, alive)}
-        for job in queued:
-            name = _workflow_id(job.id, job.tries)
-            if name in over:
-                cut_short(services, job, died=tries[name].status == "PENDING" and name not in mine)
-            elif name not in tries and (alive == {me} or abs(now - (job.queued_at or now)) > HANDOVER):
-                cut_short(services, job, died=False)
-        if over:
-            self._client.delete_workflows(sorted(over))
-
-    def _run(self, job_id: int, tries: int) -> None:
-        services = self._services
+    def _run_jobs(self, first: str) -> None:
+        lease: str | None = first
+        with self._changed:
+            self._threads += 1
         try:
-            with services.db.read() as connection:
-                job = jobs.get_queued(connection, job_id, tries)
-            if job:
-                with self._slots.hold(_workflow_id(job_id, tries), alone=is_suspect(job)) as go_ahead:
-                    if go_ahead:
-                        attempt(services, job)
+            while lease:
+                if job := self._wait_for_turn(lease):
+                    attempt(self._services, job)
+                with self._changed:  # or the dispatcher would start another workflow for this slot
+                    self._free(lease)
+                    lease = self._take()
+                self._on_change()
         except Exception:
-            log.error("a job's result could not be recorded, so it will run again", exc_info=True)
+            log.error("a job could not be taken or recorded, so it will run again", exc_info=True)
         finally:
-            self._on_done()
+            with self._changed:
+                self._threads -= 1
+                self._free(lease or "")
+
+    def _wait_for_turn(self, lease: str) -> Job | None:
+        """None if the job is not to start after all."""
+        with self._changed:
+            if (slot := self._slots.get(lease)) and needs_isolation(slot.job):
+                self._changed.wait_for(lambda: self._closed or next(iter(self._slots)) == lease, _ISOLATION_SECONDS)
+            return slot.job if slot and not self._closed else None
+
+    def recover(self) -> None:
+        """Release the leases that nobody is working on, and delete DBOS's records of workflows that are over."""
+        with self._changed, self._services.db.read() as connection:
+            # Leases first: a worker is registered before it takes one.
+            elsewhere = [job for job in jobs.queued(connection) if _lease(job) not in self._slots]
+            registered, alive = workers.heartbeats(connection), workers.alive(connection)
+        self.leads = not any(worker.startswith(self._group) and worker < self.worker_id for worker in alive)
+        for job in elsewhere:
+            if job.worker == self.worker_id or job.worker not in registered:
+                release(self._services, job, died=job.worker not in ("", self.worker_id))
+        listed = self._client.list_workflows(load_input=False, load_output=False)
+        if over := [it.workflow_id for it in listed if it.status != "PENDING" or it.executor_id not in registered]:
+            self._client.delete_workflows(over)
+
+    def check_running_times(self) -> None:
+        """Report slow jobs, and free the slots of those that not even their deadline has ended.
+
+        No thread can be killed. But every outside call that it makes now fails, and its lease is over.
+        """
+        with self._changed:
+            held = list(self._slots.values())
+        for slot in held:
+            job, limit = slot.job, time_limit(self._services, slot.job)
+            if slot.seconds > limit + HANDOVER.total_seconds():
+                problem = f"it did not end within its limit of {limit / 60:.0f} minutes"
+                with self._services.db.write() as connection:
+                    jobs.put_back(connection, job, job.due_at, problem, failed=True)
+                log.error("job timed out", extra=log_fields(job) | {"seconds": round(slot.seconds)})
+                self._free(_lease(job))
+            elif slot.seconds > SLOW_SECONDS and not slot.reported:
+                with self._services.db.write() as connection:
+                    jobs.update(connection, job, problem="a job is taking unusually long")
+                log.warning("job is slow", extra=log_fields(job) | {"seconds": round(slot.seconds)})
+                slot.reported = True
 
 
-def _stop_dbos() -> None:
-    """DBOS logs an error for a job that it dequeues while stopping. That is no fault: the job is put back."""
-    logger = logging.getLogger("dbos")
-    logger.disabled = True
-    try:
-        DBOS.destroy(destroy_registry=True)
-    finally:
-        logger.disabled = False
-
-
-def _workflow_id(job_id: int, tries: int) -> str:
-    return f"{job_id:012}-{tries}"
-
-
-def _in_hand(workflow: WorkflowStatus, alive: set[str]) -> bool:
-    """Whether a live worker is running it, or takes from its queue."""
-    if workflow.status == "ENQUEUED":
-        return any(worker.startswith(f"{workflow.queue_name}-") for worker in alive)
-    return workflow.status == "PENDING" and workflow.executor_id in alive
+def _lease(job: Job) -> str:
+    return f"{job.id}-{job.tries}"
