@@ -5,28 +5,31 @@ import pytest
 
 from tests.contract.sender import outgoing
 from tests.support.servers import free_port
-from triage.mail.connect import files_own_sent, open_mailbox, open_mirror, open_sender
+from triage.mail.connect import open_mirror
 from triage.mail.sender import NotSent
-from triage.settings.account import AccountSettings
+from triage.providers.connections import Connections
+from triage.settings import Settings
 
 MAILDIR = {"kind": "maildir", "path": "Mail"}
 
 
 def account(mail=MAILDIR, send=None):
-    return AccountSettings(address="me@example.org", mail=mail, send=send)
+    return Connections(
+        Settings(accounts={"work": {"address": "me@example.org", "mail": mail, "send": send}}), "work", pytest.fail
+    )
 
 
 def test_opening_connects_to_nothing_and_only_imap_is_a_mirror():
     nobody = {"host": "127.0.0.1", "port": free_port()}
     remote = account({"kind": "imap", **nobody}, {"kind": "smtp", **nobody})
-    mailbox = open_mailbox(remote, pytest.fail)
+    mailbox = remote.mailbox()
     assert open_mirror(mailbox) is mailbox
-    assert open_sender(remote, pytest.fail).prepare(outgoing()) is None
-    assert open_mirror(open_mailbox(account(), pytest.fail)) is None
+    assert remote.sender().prepare(outgoing()) is None
+    assert open_mirror(account().mailbox()) is None
 
 
 def test_an_account_without_a_sender_opens_and_says_what_to_add():
-    sender = open_sender(account(), pytest.fail)
+    sender = account().sender()
     with pytest.raises(NotSent, match="add `send") as error:
         sender.prepare(outgoing())
     assert not error.value.temporary
@@ -45,14 +48,15 @@ def test_an_account_without_a_sender_opens_and_says_what_to_add():
     ],
 )
 def test_some_providers_file_sent_mail_themselves(host, files):
-    assert files_own_sent(account(send={"kind": "smtp", "host": host})) == files
+    assert account(send={"kind": "smtp", "host": host}).files_own_sent == files
 
 
 def test_gmail_files_only_what_it_sends():
-    assert files_own_sent(account({"kind": "gmail"}))
-    assert not files_own_sent(account({"kind": "gmail"}, {"kind": "folder", "path": "out"}))
+    assert account({"kind": "gmail"}).files_own_sent
+    assert not account({"kind": "gmail"}, {"kind": "folder", "path": "out"}).files_own_sent
 
 
 def test_no_client_library_is_loaded_before_it_is_needed():
-    code = "import sys, triage.mail.connect; print({'imapclient', 'googleapiclient'} & set(sys.modules))"
+    libraries = {"imapclient", "googleapiclient", "authlib", "icalendar"}
+    code = f"import sys, triage.worker.accounts; print({libraries} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

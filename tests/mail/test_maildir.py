@@ -8,10 +8,9 @@ import pytest
 from tests.contract.mailbox import Reader, ago, invented, names
 from tests.support.maildir import deliver, mails_in, make_maildir, set_flags
 from triage.mail.mailbox import Folder, MailboxError
-from triage.providers.maildir import layout
+from triage.providers.maildir import MaildirSettings, layout
 from triage.providers.maildir import mailbox as maildir
 from triage.providers.maildir.mailbox import MaildirMailbox, read_maildir
-from triage.settings.transports import MaildirSettings
 
 
 @pytest.fixture

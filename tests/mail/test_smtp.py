@@ -12,8 +12,7 @@ from tests.support.smtp import SmtpServer
 from triage.domain import Unclear
 from triage.mail.sender import NotSent
 from triage.providers import smtp
-from triage.providers.smtp import SmtpSender
-from triage.settings.transports import SmtpSettings
+from triage.providers.smtp import SmtpSender, SmtpSettings
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ import pytest
 from tests.contract.calendar import OWNER, WEEK, at, span
 from tests.support.drip import dripping
 from tests.support.ical import calendar, event, times
+from triage.providers.connections import Connections
 from triage.providers.download import MAX_BYTES
 from triage.providers.ics.calendar import IcsCalendar
 from triage.providers.ics.settings import IcsSettings
 from triage.scheduling.calendar import CalendarError
-from triage.scheduling.connect import open_calendar
-from triage.settings.account import AccountSettings
+from triage.settings import Settings
 
 HOUR = times(at(3, 10), at(3, 11))
 TAKEN = [span(at(3, 10), at(3, 11))]
@@ -166,7 +166,8 @@ def test_webcal_means_https(serve):
 def test_an_accounts_calendars_are_one_and_fail_as_one(tmp_path):
     def opened(*paths):
         tables = [{"kind": "ics", "path": path} for path in paths]
-        return open_calendar(AccountSettings(address=OWNER.address, mail={"kind": "gmail"}, calendar=tables), None)
+        account = {"address": OWNER.address, "mail": {"kind": "gmail"}, "calendar": tables}
+        return Connections(Settings(accounts={"work": account}), "work", pytest.fail).calendar()
 
     assert opened() is None
     both = opened(tmp_path / "a.ics", tmp_path / "b.ics")

@@ -13,8 +13,8 @@ from triage.cli.terminal import Prompts
 from triage.db.database import Database
 from triage.domain import system_clock
 from triage.providers.google.access import GoogleAccess
+from triage.providers.presets import PRESETS
 from triage.settings import load_settings
-from triage.setup.providers import PROVIDERS
 
 
 @pytest.fixture
@@ -54,9 +54,9 @@ def test_a_refused_login_writes_nothing(triage, home, dovecot):
     assert files(home) == []
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize("provider", PRESETS)
 def test_every_known_provider_gets_encrypted_servers_without_a_look_up(triage, no_network, provider):
-    known = PROVIDERS[provider]
+    known = PRESETS[provider]
     where = (
         ["--address", f"me@{known.domains.split()[0]}"]
         if known.domains
@@ -109,7 +109,7 @@ def test_what_would_leave_the_machine_is_said_for_each_account(triage, maildir, 
 
 def test_the_mail_password_is_not_given_to_a_strange_calendar(triage):
     flags = ["--password-env", "MAIL", "--no-check", "--caldav"]
-    triage("init", "--address", "me@fastmail.com", *flags, PROVIDERS["fastmail"].caldav)
+    triage("init", "--address", "me@fastmail.com", *flags, PRESETS["fastmail"].caldav)
     triage("init", "--address", "me@aol.com", *flags, "https://dav.example.org/")
     assert [account.calendar[0].password_env for account in load_settings().accounts.values()] == ["MAIL", None]
 
@@ -179,8 +179,8 @@ def test_a_hosted_model_is_not_used_unless_the_owner_agrees_to_what_it_is_sent(t
 
 
 def test_the_interview_signs_in_to_google(triage, home, monkeypatch):
-    said, ask = [], Prompts.ask
-    monkeypatch.setattr(Prompts, "say", lambda _, text: said.append(text))
+    said, ask, say = [], Prompts.ask, Prompts.say
+    monkeypatch.setattr(Prompts, "say", lambda prompts, text: (said.append(text), say(prompts, text)))
     with google_fake() as google:
 
         def paste_when_asked(prompts, question, default=None):

@@ -16,8 +16,8 @@ from imapclient import IMAPClient
 from tests.support.servers import free_port, listening, program, wait_for
 from triage.domain import Label, system_clock
 from triage.mail.envelope import message_id_of
-from triage.providers.imap import ImapMailbox
-from triage.settings.transports import ImapSettings
+from triage.providers.imap import ImapSettings
+from triage.providers.imap.mailbox import ImapMailbox
 
 PASSWORD = "sécret"
 FOLDERS = {"sent": "Sent", "archive": "Archive", "drafts": "Drafts", "spam": "Junk", "trash": "Trash"}

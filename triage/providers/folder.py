@@ -5,10 +5,27 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import ClassVar, Literal
+
+from pydantic import Field
 
 from triage.atomic import write_whole
 from triage.mail.sender import NotSent, Outgoing, Receipt
-from triage.settings.transports import FolderSettings
+from triage.providers.base import Provider
+from triage.settings.base import Backend, HomePath
+
+
+class FolderSettings(Backend):
+    kind: Literal["folder"]
+    path: HomePath = Field(description="Approved mail is written here as .eml files and goes nowhere.")
+
+
+class Folder(Provider):
+    name = "folder"
+    roles: ClassVar = {"send": FolderSettings}
+
+    def sender(self, settings: FolderSettings) -> "FolderSender":
+        return FolderSender(settings)
 
 
 class FolderSender:

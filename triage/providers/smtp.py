@@ -6,22 +6,76 @@ import smtplib
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from threading import Timer
+from typing import Annotated, ClassVar, Literal
 
 from triage.domain import Unclear
 from triage.mail.envelope import with_crlf
 from triage.mail.sender import NotSent, Outgoing, Receipt
-from triage.providers.network import explain, is_misconfigured, server_words, tls_context
+from triage.providers.base import Flag, Role, Table
+from triage.providers.servers import (
+    Security,
+    Server,
+    ServerProvider,
+    ServerQuestions,
+    ask_login,
+    explain,
+    host_and_port,
+    is_misconfigured,
+    server_words,
+    tls_context,
+)
 from triage.settings.base import SettingsError
-from triage.settings.transports import SmtpSettings
 
 STEP_SECONDS = 30.0
 TOTAL_SECONDS = 120.0
 _QUIT_SECONDS = 2.0
 _PORTS = {"tls": 465, "starttls": 587, "none": 25}
 _CLIENT_NAME = "[127.0.0.1]"  # the machine's own name would show in every mail's Received header
+_FILES_OWN_SENT = re.compile(
+    r"(^|\.)(smtp\.(gmail|googlemail)\.com|(office365|outlook)\.com|zoho\.(com|eu|in|jp|com\.au|com\.cn)|zohocloud\.ca)$"
+)
 
 Reply = tuple[int, bytes]
+
+
+class SmtpSettings(Server):
+    kind: Literal["smtp"]
+
+
+@dataclass
+class SmtpQuestions(ServerQuestions):
+    place: Annotated[str | None, Flag("--smtp", "Send mail through this server.", "HOST[:PORT]")] = None
+    security: Annotated[Security | None, Flag("--smtp-security", "The default goes by the port.")] = None
+    no_login: Annotated[bool, Flag("--no-smtp-login", "The SMTP server takes no login.")] = False
+
+    def ask(self, role: Role) -> None:
+        """Ends with the login, which IMAP shares."""
+        answers, chosen = self.answers, self.answers.chosen
+        usual = self.place if chosen["send"] else answers.preset.smtp if answers.preset else "none"
+        place = answers.ask_until_valid(host_and_port, 'SMTP server, to send replies, or "none"', usual)
+        chosen["send"] = [] if place.lower() == "none" else ["smtp"]
+        if chosen["send"]:
+            self.use(place)
+            self.no_login = self.security == "none" and not answers.terminal.confirm("Does it need a login?", False)
+        if "imap" in chosen["mail"] or (chosen["send"] and not self.no_login):
+            ask_login(answers)
+
+    def table(self, role: Role) -> Table:
+        return super().table(role) | ({} if self.no_login else self.login)
+
+
+class Smtp(ServerProvider):
+    name = "smtp"
+    roles: ClassVar = {"send": SmtpSettings}
+    questions = SmtpQuestions
+
+    def sender(self, settings: SmtpSettings) -> "SmtpSender":
+        return SmtpSender(settings, self.account.settings.address)
+
+    def files_own_sent(self, settings: SmtpSettings) -> bool:
+        return bool(_FILES_OWN_SENT.search(settings.host.lower().rstrip(".")))
 
 
 class SmtpSender:

@@ -1,5 +1,6 @@
 """triage.toml, validated."""
 
+import triage.providers  # noqa: F401  # they declare what an account may hold
 from triage.settings.account import AccountSettings
 from triage.settings.base import SettingsError
 from triage.settings.loading import default_home, load_settings, parse_settings

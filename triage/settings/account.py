@@ -7,16 +7,19 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import AfterValidator, Field, field_validator
 
 from triage.domain import Owner
-from triage.settings.base import Section
-from triage.settings.calendars import CalendarSettings
-from triage.settings.google import GoogleSettings
-from triage.settings.transports import MailSettings, SendSettings
+from triage.settings.base import Backend, Section
 
 
 def checked_address(text: str) -> str:
     if not re.fullmatch(r"[^\s@<>,;]+@[^\s@<>,;]+", text):
         raise ValueError(f'{text!r} is not an address; write it like "me@example.org"')
     return text.lower()
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,64}", name):
+        raise ValueError(f"{name!r} cannot name an account; use letters, digits, - and _")
+    return name
 
 
 def checked_zone(name: str) -> str:
@@ -37,10 +40,9 @@ class AccountSettings(Section):
     timezone: Annotated[str, AfterValidator(checked_zone)] = Field(
         "UTC", description="An IANA time zone, such as `Europe/Berlin`."
     )
-    mail: MailSettings = Field(description="Where mail is read.")
-    send: SendSettings | None = Field(None, description="How mail is sent. A Gmail account sends through Gmail.")
-    calendar: tuple[CalendarSettings, ...] = Field((), description="One calendar or a list. The first takes bookings.")
-    google: GoogleSettings = Field(GoogleSettings(), description="For Gmail and Google Calendar.")
+    mail: Backend = Field(description="Where mail is read.")
+    send: Backend | None = Field(None, description="How mail is sent. A Gmail account sends through Gmail.")
+    calendar: tuple[Backend, ...] = Field((), description="One calendar or a list. The first takes bookings.")
     catch_up_days: int | None = Field(None, ge=0, le=36500, description="Overrides the top-level setting.")
     history_days: int | None = Field(None, ge=0, le=36500, description="Overrides the top-level setting.")
     copy_to_sent: bool | None = Field(
@@ -55,6 +57,9 @@ class AccountSettings(Section):
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return [value] if isinstance(value, dict) else value
+
+    def section(self, provider: str) -> Any:
+        return getattr(self, provider)
 
     @property
     def owner(self) -> Owner:

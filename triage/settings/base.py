@@ -10,6 +10,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
 
 from triage.domain import TriageError
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
 
 class SettingsError(TriageError):
     pass
@@ -21,6 +23,12 @@ class InvalidToml(SettingsError):
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+
+class Backend(Section):
+    """A mailbox, a sender or a calendar. Each provider has a subclass for each kind that it offers."""
+
+    kind: str
 
 
 def _anchor(path: Path, info: ValidationInfo) -> Path:

@@ -2,11 +2,13 @@
 
 import re
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, PrivateAttr, ValidationInfo, field_validator
+from pydantic.fields import FieldInfo
 
-from triage.settings.account import AccountSettings
+from triage.settings.account import AccountSettings, checked_name
 from triage.settings.ambient import DigestSettings, FollowUpSettings, ToolServer
 from triage.settings.base import Section, SettingsError
 from triage.settings.classify import ClassifySettings
@@ -57,10 +59,7 @@ class Settings(Section):
     @field_validator("accounts")
     @classmethod
     def _plain_names(cls, accounts: dict[str, AccountSettings]) -> dict[str, AccountSettings]:
-        for name in accounts:
-            if not re.fullmatch(r"[\w-]{1,64}", name):
-                raise ValueError(f"{name!r} cannot name an account; use letters, digits, - and _")
-        return accounts
+        return {checked_name(name): account for name, account in accounts.items()}
 
     @field_validator("notify")
     @classmethod
@@ -94,3 +93,17 @@ class Settings(Section):
         if name is not None and name not in self.accounts:
             raise SettingsError(f"there is no account named {name!r}; the accounts are: {names}")
         return name or next(iter(self.accounts))
+
+
+def set_account_fields(kinds: dict[str, Any], sections: dict[str, type[Section]]) -> None:
+    """Give `mail`, `send` and `calendar` the types that the providers offer, and add the providers' own sections."""
+    fields = AccountSettings.model_fields
+    for name in fields.keys() - AccountSettings.__annotations__.keys():
+        del fields[name]
+    for name, annotation in kinds.items():
+        field = Field(fields[name].default, description=fields[name].description)
+        fields[name] = FieldInfo.from_annotated_attribute(annotation, field)
+    for name, section in sections.items():
+        fields[name] = FieldInfo.from_annotated_attribute(section, Field(section(), description=section.__doc__))
+    AccountSettings.model_rebuild(force=True)
+    Settings.model_rebuild(force=True)

@@ -4,19 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache, partial
+from functools import partial
 
 from triage.db.database import Database
 from triage.domain import TriageError
 from triage.llm.models import Models
-from triage.mail.connect import open_mailbox, open_sender
-from triage.providers.google.access import GoogleAccess
-from triage.scheduling.connect import open_calendar
-from triage.settings import AccountSettings, Settings
+from triage.providers.connections import Connections
+from triage.settings import Settings
+from triage.settings.base import Backend
 from triage.settings.model import TASKS, ModelChoice, Task
-from triage.settings.transports import Server
-
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 class Status(StrEnum):
@@ -44,34 +40,28 @@ def tried(check: str, action: Callable[[], str], account: str | None = None) -> 
         return Finding(check, Status.FAILED, str(error), account)
 
 
-def check_mail(settings: Settings, name: str, db: Database | None) -> Iterator[Finding]:
-    own, google = settings.accounts[name], _google(settings, name, db)
-
+def check_mail(account: Connections) -> Iterator[Finding]:
     def mailbox() -> str:
-        with closing(open_mailbox(own, google)) as opened:
+        with closing(account.mailbox()) as opened:
             return opened.check()
 
-    yield tried("mailbox", mailbox, name)
-    if own.read_only:
-        yield Finding("sender", Status.OK, "the account is read-only, so nothing is sent", name)
-    elif own.send is None and own.mail.kind != "gmail":
+    yield tried("mailbox", mailbox, account.name)
+    if account.settings.read_only:
+        yield Finding("sender", Status.OK, "the account is read-only, so nothing is sent", account.name)
+    elif account.send is None:
         fix = 'replies cannot be sent; add send = { kind = "smtp", host = "..." } to the account'
-        yield Finding("sender", Status.WARNING, fix, name)
+        yield Finding("sender", Status.WARNING, fix, account.name)
     else:
-        yield tried("sender", lambda: open_sender(own, google).check(), name)
-    yield from _unencrypted(name, own)
+        yield tried("sender", lambda: account.sender().check(), account.name)
+    yield from (Finding(check, Status.WARNING, fix, account.name) for check, fix in account.warnings("mail", "send"))
 
 
-def check_calendars(settings: Settings, name: str, db: Database | None) -> Iterator[Finding]:
-    own, google = settings.accounts[name], _google(settings, name, db)
+def check_calendars(account: Connections) -> Iterator[Finding]:
+    def calendar(settings: Backend) -> str:
+        return account.provider(settings).calendar(settings).check()
 
-    def check(account: AccountSettings) -> str:
-        calendar = open_calendar(account, google)
-        assert calendar
-        return calendar.check()
-
-    for each in own.calendar:
-        yield tried("calendar", partial(check, own.model_copy(update={"calendar": (each,)})), name)
+    yield from (tried("calendar", partial(calendar, each), account.name) for each in account.settings.calendar)
+    yield from (Finding(check, Status.WARNING, fix, account.name) for check, fix in account.warnings("calendar"))
 
 
 def check_models(settings: Settings, db: Database | None) -> Iterator[Finding]:
@@ -84,20 +74,3 @@ def check_models(settings: Settings, db: Database | None) -> Iterator[Finding]:
         yield Finding("model", Status.OK, "none is named, so mail stays on this machine")
     for task in distinct.values():
         yield tried("model", partial(Models(settings.model, db, zone=settings.zone).check, task))
-
-
-def _google(settings: Settings, name: str, db: Database | None) -> Callable[[], GoogleAccess]:
-    @cache
-    def access() -> GoogleAccess:
-        if db is None:
-            raise TriageError("the Google sign-in is kept in the database; fix that first")
-        return GoogleAccess(db, settings.home, name, settings.accounts[name])
-
-    return access
-
-
-def _unencrypted(name: str, own: AccountSettings) -> Iterator[Finding]:
-    for key, server in (("mail", own.mail), ("send", own.send)):
-        if isinstance(server, Server) and server.security == "none" and server.host not in _THIS_MACHINE:
-            detail = f'{server.host} is reached without encryption; set `{key}.security` to "tls" or "starttls"'
-            yield Finding("encryption", Status.WARNING, detail, name)

@@ -7,9 +7,9 @@ from typing import Any, Self
 import tomlkit
 
 from triage.atomic import write_whole
+from triage.providers.base import Table
 from triage.settings import AccountSettings
 from triage.settings.loading import FILE_NAME
-from triage.setup.answers import Table
 
 _OPENING = """\
 # Triage's settings. After a change, run `triage doctor` and restart the daemon.
@@ -28,7 +28,7 @@ _NO_MODEL = """\
 _SWITCHES = ("labels", "archive_ignored", "drafts", "read_only")
 
 
-def extended(text: str, name: str, account: Table, model: Table) -> str:
+def extended(text: str, name: str, account: Table, model: Table, *, can_mirror: bool) -> str:
     """The config with these tables at its end. What was there stays as it is, byte for byte."""
     parts = []
     if model:
@@ -37,16 +37,16 @@ def extended(text: str, name: str, account: Table, model: Table) -> str:
         )
     elif not text:
         parts.append(_NO_MODEL)
-    parts.append(f"[accounts.{tomlkit.key(name).as_string()}]\n" + "".join(_account_lines(account)))
+    parts.append(f"[accounts.{tomlkit.key(name).as_string()}]\n" + "".join(_account_lines(account, can_mirror)))
     start = text or _OPENING
     addition = ("" if start.endswith("\n") else "\n") + "\n" + "\n".join(parts)
     return start + (addition.replace("\n", "\r\n") if "\r\n" in start else addition)
 
 
-def _account_lines(account: Table) -> list[str]:
+def _account_lines(account: Table, can_mirror: bool) -> list[str]:
     fields = AccountSettings.model_fields
     lines = [f"# {fields[key].description}\n{tomlkit.dumps({key: _inline(value)})}" for key, value in account.items()]
-    for key in ("read_only",) if account["mail"]["kind"] == "maildir" else _SWITCHES:
+    for key in _SWITCHES if can_mirror else ("read_only",):
         if key not in account:
             setting = tomlkit.dumps({key: fields[key].default}).strip()
             lines.append(f"# {setting:<26}# {fields[key].description}\n")

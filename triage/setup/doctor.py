@@ -12,6 +12,7 @@ from triage.agent.recall import open_store
 from triage.db import accounts, jobs, secrets, workers
 from triage.db.database import Database
 from triage.domain import TriageError
+from triage.providers.connections import Connections
 from triage.settings import Settings, SettingsError, load_settings
 from triage.settings.loading import FILE_NAME
 from triage.setup.checks import Finding, Status, check_calendars, check_mail, check_models, tried
@@ -40,8 +41,9 @@ def examine(home: Path, only: str | None = None, *, fetch: bool = False, notify:
         except (TriageError, OSError) as error:
             yield Finding("database", Status.FAILED, f"{error}; {_database_fix(settings)}")
         for name in names:
-            yield from check_mail(settings, name, db)
-            yield from check_calendars(settings, name, db)
+            account = Connections(settings, name, partial(_required, db))
+            yield from check_mail(account)
+            yield from check_calendars(account)
             if notify or settings.notify.destinations(name).given:
                 yield tried("notifications", partial(_notifications, settings, name, notify and bool(db)), name)
         yield from check_models(settings, db)
@@ -50,6 +52,12 @@ def examine(home: Path, only: str | None = None, *, fetch: bool = False, notify:
         if db:
             yield _embedding(settings, fetch)
             yield from _work(db, names)
+
+
+def _required(db: Database | None) -> Database:
+    if db is None:
+        raise TriageError("the sign-in is kept in the database; fix that first")
+    return db
 
 
 def _database_fix(settings: Settings) -> str:

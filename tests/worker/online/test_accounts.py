@@ -19,7 +19,8 @@ def test_an_expired_token_pauses_one_account_which_resumes_after_a_new_sign_in(g
     make_maildir(gmail.home / "Other", ".Sent")
     other = {"address": "me@example.net", "mail": {"kind": "maildir", "path": "Other"}}
     gmail.start(top={"accounts": {"home": other}})
-    gmail.app.revoke(gmail.services.accounts["work"].google)
+    work = gmail.services.accounts["work"]
+    gmail.app.revoke(work.connections.provider(work.settings.mail).access)
 
     missed = gmail.put(**NEWS)
     deliver(gmail.home / "Other", raw_mail(to="me@example.net", date=gmail.clock()), received=gmail.clock())

@@ -1,1 +1,54 @@
 """Calendars on a CalDAV server."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+from triage.providers.base import Flag, Provider, Questions, Role, Table, given, one_secret
+from triage.providers.caldav.settings import CaldavSettings
+from triage.scheduling.calendar import Calendar
+
+
+@dataclass
+class CaldavQuestions(Questions):
+    url: Annotated[str | None, Flag("--caldav", "Use this CalDAV calendar.", "URL")] = None
+    user: Annotated[str | None, Flag("--caldav-user", "Its login name, if that is not the address.")] = None
+    password_env: Annotated[
+        str | None, Flag("--caldav-password-env", "The environment variable that holds its password.")
+    ] = None
+    password_file: Annotated[Path | None, Flag("--caldav-password-file", "A file with its password.")] = None
+    choices: ClassVar = {"calendar": "CalDAV"}
+
+    def __post_init__(self) -> None:
+        self.secret = one_secret(password_env=self.password_env, password_file=self.password_file)
+
+    def flagged(self, role: Role) -> object:
+        return self.url
+
+    def ask(self, role: Role) -> None:
+        answers, terminal, shared = self.answers, self.answers.terminal, self._mail_password
+        self.url = terminal.ask("Its address", self.url or (answers.preset.caldav if answers.preset else None))
+        user = terminal.ask("Login name", self.user or answers.user or answers.address)
+        self.user = None if user == answers.address else user
+        typed = terminal.ask_secret("Password (Enter for your mail password)" if shared else "Password")
+        self.secret = {"password_file": answers.keep_secret(f"{answers.account}-calendar", typed)} if typed else shared
+
+    def table(self, role: Role) -> Table:
+        # Unasked, the mail password goes to no server but its own provider's.
+        at_home = self.answers.preset and self.answers.preset.caldav == self.url
+        return given(url=self.url, user=self.user, **self.secret or (self._mail_password if at_home else {}))
+
+    @property
+    def _mail_password(self) -> Table:
+        return {} if "token_command" in self.answers.secret else self.answers.secret
+
+
+class Caldav(Provider):
+    name = "caldav"
+    roles: ClassVar = {"calendar": CaldavSettings}
+    questions = CaldavQuestions
+
+    def calendar(self, settings: CaldavSettings) -> Calendar:
+        from triage.providers.caldav.calendar import CaldavCalendar
+
+        return CaldavCalendar(settings, self.account.settings.owner)

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from triage.settings.base import HomePath, Section, read_secret
+from triage.settings.base import Backend, HomePath, read_secret
 
 
-class CaldavSettings(Section):
+class CaldavSettings(Backend):
     kind: Literal["caldav"]
     url: str = Field(description="The address of the server, of your principal or of one calendar.")
     calendars: tuple[str, ...] = Field((), description="Calendars to read, by name; default all. The first is booked.")

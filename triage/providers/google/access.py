@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from triage.db import accounts, secrets
 from triage.db.database import Database
-from triage.providers.google.errors import Fault, GoogleError, login_command
+from triage.providers.base import login_command
+from triage.providers.google.errors import Fault, GoogleError
 from triage.providers.google.oauth import Grant, refresh_error, token_url
 from triage.providers.google.pacing import Pacer, backoff, units
+from triage.providers.google.settings import GoogleSettings
 from triage.settings import AccountSettings
 
 if TYPE_CHECKING:
@@ -40,11 +42,12 @@ class GoogleAccess:
     ) -> None:
         self.account = account
         self.settings = settings
+        self.google: GoogleSettings = settings.section("google")
         self.sleep = sleep
         self._db = db
         self._home = home
         self._monotonic = monotonic
-        self._pacer = Pacer(settings.google.units_per_minute, monotonic, sleep)
+        self._pacer = Pacer(self.google.units_per_minute, monotonic, sleep)
         self._token_lock = threading.Lock()
         self._token = ""
         self._token_expires = 0.0
@@ -97,7 +100,7 @@ class GoogleAccess:
         self._forget_token()
 
     def ask_for_token(self, form: dict[str, str]) -> Resource:
-        return self._transport.post_form(token_url(self.settings.google.api_url), form)
+        return self._transport.post_form(token_url(self.google.api_url), form)
 
     def close(self) -> None:
         """Drop idle connections. Further calls open new ones."""
@@ -109,7 +112,7 @@ class GoogleAccess:
         # Google's client takes most of a second to import.
         from triage.providers.google.transport import Transport
 
-        return Transport(self.account, self.settings.google.api_url, self._access_token)
+        return Transport(self.account, self.google.api_url, self._access_token)
 
     def _access_token(self) -> str:
         with self._token_lock:

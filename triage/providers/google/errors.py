@@ -4,6 +4,7 @@ import json
 from enum import Enum, auto
 
 from triage.domain import TriageError
+from triage.providers.base import login_command
 
 
 class Fault(Enum):
@@ -22,10 +23,6 @@ class GoogleError(TriageError):
         self.fault = fault
         self.retry_after = retry_after
         self.temporary = fault in (Fault.STALE_TOKEN, Fault.RATE_LIMIT, Fault.UNAVAILABLE)
-
-
-def login_command(account: str) -> str:
-    return f"`triage login --account {account}`"
 
 
 def api_error(status: int, content: bytes, retry_after: str, account: str) -> GoogleError:

@@ -10,10 +10,11 @@ from collections.abc import Callable
 from urllib.parse import urlencode
 
 from triage.domain import TriageError
+from triage.providers.base import login_command
 from triage.providers.google import redirect
 from triage.providers.google.access import GoogleAccess, Resource
-from triage.providers.google.errors import login_command
-from triage.providers.google.oauth import Client, Grant, consent_url, needed_scopes, read_client, uses_gmail
+from triage.providers.google.oauth import Grant, consent_url, needed_scopes, uses_gmail
+from triage.providers.google.settings import Client, read_client
 from triage.settings.machine import has_screen
 
 _PATIENCE = 600  # seconds
@@ -26,8 +27,6 @@ class LoginError(TriageError):
 def sign_in(access: GoogleAccess, *, browser: bool, say: Callable[[str], None], ask: Callable[[str], str]) -> None:
     """Get the owner's consent and store it. A sign-in that fails leaves the earlier one in place."""
     scopes = needed_scopes(access.settings)
-    if not scopes:
-        raise LoginError(f"the account {access.account} uses neither Gmail nor Google Calendar, so it needs no sign-in")
     client = _client(access)
     state, verifier = secrets.token_urlsafe(24), secrets.token_urlsafe(64)
     with redirect.listen(state) as (redirect_uri, visits):
@@ -43,7 +42,7 @@ def sign_in(access: GoogleAccess, *, browser: bool, say: Callable[[str], None], 
             "access_type": "offline",
             "prompt": "consent",  # or a second sign-in may bring no refresh token
         }
-        url = f"{consent_url(access.settings.google.api_url)}?{urlencode(query)}"
+        url = f"{consent_url(access.google.api_url)}?{urlencode(query)}"
         say(f"Sign in to Google at this address:\n\n{url}\n")
         if browser and has_screen() and webbrowser.open(url):
             visited = _wait(visits)
@@ -58,7 +57,7 @@ def sign_in(access: GoogleAccess, *, browser: bool, say: Callable[[str], None], 
 
 
 def _client(access: GoogleAccess) -> Client:
-    path = access.settings.google.client_file
+    path = access.google.client_file
     if not (path and path.exists()) and (earlier := access.grant()):
         return earlier.client
     if path is None:

@@ -1,20 +1,14 @@
 """OAuth's vocabulary: the owner's client, what they granted, and what an account needs."""
 
-from pathlib import Path
-
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from triage.domain import Frozen
-from triage.providers.google.errors import Fault, GoogleError, login_command
-from triage.settings import AccountSettings, SettingsError
+from triage.providers.base import login_command
+from triage.providers.google.errors import Fault, GoogleError
+from triage.providers.google.settings import Client
+from triage.settings import AccountSettings
 
 _SCOPE_ROOT = "https://www.googleapis.com/auth/"
-_LARGEST_CLIENT_FILE = 65536
-
-
-class Client(Frozen):
-    client_id: str = Field(min_length=1)
-    client_secret: str = Field(min_length=1, repr=False)
 
 
 class Grant(Frozen):
@@ -22,25 +16,6 @@ class Grant(Frozen):
 
     client: Client
     refresh_token: str = Field(repr=False)
-
-
-class _ClientFile(Frozen):
-    installed: Client
-
-
-def read_client(path: Path) -> Client:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            return _ClientFile.model_validate_json(file.read(_LARGEST_CLIENT_FILE)).installed
-    except OSError as error:
-        raise SettingsError(f"google.client_file: cannot read {path}: {error.strerror}") from None
-    except UnicodeError:
-        raise SettingsError(f"google.client_file: {path} is not UTF-8 text; download it again") from None
-    except ValidationError:
-        raise SettingsError(
-            f'google.client_file: {path} is not the JSON file of an OAuth client of the type "Desktop app"; '
-            "create one in the Google Cloud console and download it"
-        ) from None
 
 
 def uses_gmail(settings: AccountSettings) -> bool:

@@ -4,10 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from triage.settings.base import HomePath, Section, read_secret
+from triage.settings.base import Backend, HomePath, read_secret
 
 
-class IcsSettings(Section):
+class IcsSettings(Backend):
     kind: Literal["ics"]
     path: HomePath | None = Field(None, description="An .ics file.")
     url: str | None = Field(None, repr=False, description="The https or webcal address of a calendar feed.")

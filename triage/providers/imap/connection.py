@@ -10,9 +10,9 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
 from triage.mail.mailbox import MailboxError
-from triage.providers.network import explain, is_misconfigured, server_words, tls_context
+from triage.providers.imap import ImapSettings
+from triage.providers.servers import explain, is_misconfigured, server_words, tls_context
 from triage.settings.base import SettingsError
-from triage.settings.transports import ImapSettings
 
 TIMEOUT_SECONDS = 60.0
 _LOGOUT_SECONDS = 2.0

@@ -11,7 +11,7 @@ from triage.mail.limits import MAX_MESSAGE_BYTES
 from triage.mail.mailbox import BATCH_BYTES, BATCH_MAILS, MailboxError, Unknown
 from triage.providers.imap.connection import is_passing
 from triage.providers.imap.folders import Selected
-from triage.providers.network import server_words
+from triage.providers.servers import server_words
 
 
 class Download(NamedTuple):

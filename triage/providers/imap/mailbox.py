@@ -10,11 +10,11 @@ from triage.domain import Clock, system_clock
 from triage.mail.envelope import message_id_of, with_crlf
 from triage.mail.mailbox import Batch, Cursor, Unknown
 from triage.providers.folder_names import Role, decoded
+from triage.providers.imap import ImapSettings
 from triage.providers.imap.connection import Connection
 from triage.providers.imap.folders import INBOX, Key, Selected, folder_for, list_folders, select_holder
 from triage.providers.imap.mirror import ImapMirror
 from triage.providers.imap.sync import History, read_changes
-from triage.settings.transports import ImapSettings
 
 # News that comes just as IDLE starts can sit unseen in the client's buffer until IDLE ends. So every IDLE is short,
 # and shorter still after an arrival, since mail comes in bursts.

@@ -18,8 +18,8 @@ from triage.domain import Clock, storable, system_clock
 from triage.mail.envelope import date_of, headers_of, message_id_of, stand_in
 from triage.mail.limits import MAX_HEADER_BLOCK_BYTES, MAX_MESSAGE_BYTES
 from triage.mail.mailbox import BATCH_BYTES, BATCH_MAILS, Batch, Cursor, Fetched, Folder, MailboxError, Unknown
+from triage.providers.maildir import MaildirSettings
 from triage.providers.maildir.layout import Directory, find_folders
-from triage.settings.transports import MaildirSettings
 
 _DAY_NS = 86_400 * 10**9
 
