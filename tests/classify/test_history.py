@@ -8,14 +8,14 @@ from triage.classify.reading import read
 from triage.classify.score import starting_weights
 from triage.db import history, mails
 from triage.evals.backtest.replay import replay
-from triage.evals.backtest.sources import Found
+from triage.evals.backtest.sources import SourceMail
 from triage.mail.parse import parse
 from triage.settings.classify import ClassifySettings
 
 
 def test_the_database_and_the_replay_know_the_same_past(db):
     raws, settings = list(traffic(150)), ClassifySettings()
-    replayed = replay((Found(parse(raw)) for raw in raws), ME, starting_weights(settings), settings)
+    replayed = replay((SourceMail(parse(raw)) for raw in raws), ME, starting_weights(settings), settings)
     pasts = []
     for raw in raws:
         mail = store(db, raw)

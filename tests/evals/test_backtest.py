@@ -15,7 +15,7 @@ from triage.domain import system_clock
 from triage.evals.backtest import describe, fit, from_mailbox, from_path, render_page
 from triage.evals.backtest.replay import replay
 from triage.evals.backtest.report import summarise
-from triage.evals.backtest.sources import Found
+from triage.evals.backtest.sources import SourceMail
 from triage.mail.parse import parse
 from triage.providers.maildir.mailbox import MaildirMailbox
 from triage.settings.classify import ClassifySettings
@@ -31,7 +31,7 @@ def run_backtest(mails, owner, start, settings, model=None):
 
 
 def found(raws):
-    return [Found(parse(raw)) for raw in raws]
+    return [SourceMail(parse(raw)) for raw in raws]
 
 
 def rows(mails):

@@ -17,9 +17,9 @@ def decision_for(context: MailContext) -> Decision:
     if context.mail.decision:
         return context.mail.decision
     if context.mail.answered:
-        decision = _settled("answered", "You have already answered this mail.")
+        decision = _ignored("answered", "You have already answered this mail.")
     elif _is_our_own(context):
-        decision = _settled("own", "This is one of Triage's own notifications.")
+        decision = _ignored("own", "This is one of Triage's own notifications.")
     else:
         decision = _in_thread(context, _classify(context))
     with context.services.db.write() as connection:
@@ -29,7 +29,7 @@ def decision_for(context: MailContext) -> Decision:
     return decision
 
 
-def _settled(stage: str, reason: str) -> Decision:
+def _ignored(stage: str, reason: str) -> Decision:
     return Decision(label=Label.IGNORE, reason=reason, decided_by=stage, trace=(Step(stage=stage, finding=reason),))
 
 
@@ -67,8 +67,9 @@ def _correction(context: MailContext, event_id: str) -> Decision | None:
 
 
 def _in_thread(context: MailContext, decision: Decision) -> Decision:
-    """Raise a person's mail to what its thread needs."""
-    if decision.decided_by == "rule" or decision.label == Label.RESPOND or never_answer(context.message, context.owner):
+    """Raise a person's mail to what its thread needs. One that could not be read stays a notice that says why."""
+    final = decision.decided_by == "rule" or decision.label == Label.RESPOND
+    if final or context.message.problem or never_answer(context.message, context.owner):
         return decision
     with context.services.db.read() as connection:
         floor = superseding.floor(connection, context.mail)

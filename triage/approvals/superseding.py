@@ -48,18 +48,20 @@ def has_rival_draft(connection: Connection, mail: Mail, card: Card) -> bool:
 
 
 def park(connection: Connection, mail_id: str) -> None:
+    """Newer mail has taken over. The mail is closed at once, since its own job may wait behind a flood."""
     mail = mails.get(connection, mail_id)
+    if not any(card.live for card in cards.of_mail(connection, mail_id)):
+        mails.set_open(connection, mail, False)
     if mail.decision and mail.decision.label == Label.RESPOND and mail.decision.decided_by != "thread":
         mails.set_parked(connection, mail_id, True)
 
 
 def bring_back(connection: Connection, finished: Mail, now: datetime) -> None:
     """Once a thread has no open mail, give the newest parked one its turn."""
-    parked = [mail for mail in mails.parked_in_thread(connection, finished.thread_id) if mail.id != finished.id]
-    if not parked or any(not is_automated(other.message) for other in mails.open_in_thread(connection, finished)):
+    if _open_from_people(connection, finished):
         return
-    turned_down = any(card.status == CardStatus.CLOSED for card in cards.of_mail(connection, finished.id)[-1:])
-    for mail in parked:
+    while mail := mails.newest_parked(connection, finished):
+        turned_down = any(card.status == CardStatus.CLOSED for card in cards.of_mail(connection, finished.id)[-1:])
         mails.set_parked(connection, mail.id, False)
         same_person = mail.message.sender_email == finished.message.sender_email
         if not mail.answered and not (same_person and turned_down):
@@ -70,8 +72,12 @@ def bring_back(connection: Connection, finished: Mail, now: datetime) -> None:
 
 def _rivals(connection: Connection, mail: Mail) -> list[Mail]:
     """The thread's other open mail from people. Automated mail and nudges neither take over nor give way."""
-    others = [other for other in mails.open_in_thread(connection, mail) if not is_automated(other.message)]
+    others = _open_from_people(connection, mail)
     return [] if not others or mail.outgoing or is_automated(mail.message) else others
+
+
+def _open_from_people(connection: Connection, beside: Mail) -> list[Mail]:
+    return [other for other in mails.open_in_thread(connection, beside) if not is_automated(other.message)]
 
 
 def _level(connection: Connection, mail: Mail) -> Label:

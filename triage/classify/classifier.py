@@ -5,10 +5,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from triage.classify import advice, stages
+from triage.classify.categories import matter_from_person, matter_of
 from triage.classify.features import features
 from triage.classify.local import Case
 from triage.classify.reading import read
 from triage.classify.score import CORRECTION_WEIGHT, LEARN_FROM, RIPE_AFTER, Example, Weights, adapted, starting_weights
+from triage.classify.signals import Origin, has_bulk_headers
 from triage.classify.stages import Advice, Guidance
 from triage.db import history, key_values, mails
 from triage.db.database import Database
@@ -19,9 +21,9 @@ from triage.settings.classify import ClassifySettings
 if TYPE_CHECKING:
     from triage.llm.models import Model
 
-__all__ = ["Classifier", "Guidance", "decide_alone"]
+__all__ = ["Classifier", "Guidance", "can_wait", "decide_alone"]
 
-_NOTE = "weights"
+_WEIGHTS_KEY = "weights"
 _THREAD_MAILS = 10
 
 
@@ -47,7 +49,7 @@ class Classifier:
         """Stores nothing. If the model fails, the local decision stands."""
         with self._db.read() as connection:
             past = history.past(connection, mail)
-            own = key_values.get(connection, self._account, _NOTE)
+            own = key_values.get(connection, self._account, _WEIGHTS_KEY)
         weights = Weights.model_validate(own) if own else self._start
         case = stages.assess(read(mail.message, owner), past, mail.date, weights)
         adviser = None
@@ -64,7 +66,7 @@ class Classifier:
         examples = [example for outcome in usable if (example := self._example(outcome, owner))]
         weights = adapted(self._start, examples)
         with self._db.write() as connection:
-            key_values.put(connection, self._account, _NOTE, weights.model_dump())
+            key_values.put(connection, self._account, _WEIGHTS_KEY, weights.model_dump())
 
     def _example(self, outcome: history.Outcome, owner: Owner) -> Example | None:
         with self._db.read() as connection:
@@ -89,6 +91,18 @@ class Classifier:
             if other.id != mail.id and other.date <= mail.date and not other.withheld(self._withholds)
         ]
         return advice.ask(model, mail.message, earlier, case, owner, guidance)
+
+
+def can_wait(message: Message, origin: Origin, owner: Owner) -> bool:
+    """Whether it may be triaged after people's mail and alerts. This guess affects the order and nothing else."""
+    if origin is Origin.LIST:
+        addressed = any(owner.has(address.email) for address in message.recipients)
+        return not (addressed or matter_from_person(message, announcement=False))
+    if origin in (Origin.BULK, Origin.ROBOT):
+        bulk = origin is Origin.BULK or has_bulk_headers(message)
+        matter = matter_of(message, bulk=bulk)
+        return not matter.important if matter else bulk
+    return origin is Origin.AUTO_REPLY
 
 
 def decide_alone(

@@ -1,14 +1,23 @@
 """How far each account has been read, and whether it is in trouble."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from triage.db import database
-from triage.db.tables import accounts
+from triage.db.tables import accounts, locations
 from triage.domain import Owner
+
+_KEYS_A_QUERY = 1000
+_THIS = accounts.c.account == bindparam("name")
+_GET, _UPDATE = select(accounts).where(_THIS), accounts.update().where(_THIS)
+_ALIASES = select(accounts.c.aliases).where(_THIS)
+_READ_KEYS = select(locations.c.key).where(
+    locations.c.account == bindparam("name"), locations.c.key.in_(bindparam("keys"))
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,7 @@ class AccountState:
     problem: str | None
     failures: int
     paused_until: datetime | None
+    aliases_at: datetime | None
 
 
 def lock(connection: Connection, account: str) -> None:
@@ -36,7 +46,7 @@ def register(connection: Connection, account: str, now: datetime) -> None:
 
 
 def get(connection: Connection, account: str) -> AccountState:
-    return AccountState(*connection.execute(select(accounts).filter_by(account=account)).one())
+    return AccountState(*connection.execute(_GET, {"name": account}).one())
 
 
 def every(connection: Connection) -> dict[str, AccountState]:
@@ -44,14 +54,29 @@ def every(connection: Connection) -> dict[str, AccountState]:
 
 
 def update(connection: Connection, account: str, **values: Any) -> None:
-    connection.execute(accounts.update().filter_by(account=account).values(values))
+    connection.execute(_UPDATE, values | {"name": account})
 
 
 def aliases(connection: Connection, account: str) -> list[str]:
-    return connection.scalar(select(accounts.c.aliases).filter_by(account=account)) or []
+    return connection.scalar(_ALIASES, {"name": account}) or []
 
 
 def owner(connection: Connection, account: str, configured: Owner) -> Owner:
     """The owner with all their addresses: those in triage.toml, and those that the provider last reported."""
     known = dict.fromkeys([*configured.aliases, *aliases(connection, account)])
     return configured.model_copy(update={"aliases": tuple(known)})
+
+
+def unread_keys(connection: Connection, account: str, keys: Sequence[str]) -> list[str]:
+    """Those of the mailbox's keys that no sync has read."""
+    read: set[str] = set()
+    for start in range(0, len(keys), _KEYS_A_QUERY):
+        read.update(connection.scalars(_READ_KEYS, {"name": account, "keys": keys[start : start + _KEYS_A_QUERY]}))
+    return [key for key in keys if key not in read]
+
+
+def add_keys(connection: Connection, account: str, keys: dict[str, str | None]) -> None:
+    """Record mailbox keys as read, each with the id of its stored mail if there is one."""
+    if keys:
+        rows = [{"account": account, "key": key, "mail_id": mail_id} for key, mail_id in keys.items()]
+        connection.execute(database.upsert(connection, locations).on_conflict_do_nothing(), rows)

@@ -1,16 +1,34 @@
-"""Opening the database, and the few things in which SQLite and Postgres differ."""
+"""Opening the database, and the few things in which SQLite and Postgres differ.
+
+Statements that run for every mail are module constants: building one costs several times more than running it.
+"""
 
 import secrets
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Table, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Engine,
+    NullPool,
+    Table,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+    text,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 
+from triage.db.tables import metadata
 from triage.domain import TriageError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -18,6 +36,7 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 IDLE_TRANSACTION_SECONDS = 15
 # A server that vanishes without closing its connections is otherwise waited for for hours.
 POSTGRES_TIMEOUTS = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+_LOCK = text("SELECT pg_advisory_xact_lock(hashtextextended(:name, 0))")
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
@@ -109,6 +128,17 @@ def _version(connection: Connection) -> str | None:
     return connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
 
 
+@contextmanager
+def temporary_database() -> Iterator[Connection]:
+    """The tables without the search index, in a cache that spills to a file with no name. Nothing is committed."""
+    # https://sqlite.org/inmemorydb.html#temp_db
+    engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=NullPool, hide_parameters=True)
+    with engine.connect() as connection:
+        connection.exec_driver_sql("PRAGMA cache_size = -16000")
+        metadata.create_all(connection)
+        yield connection
+
+
 def queue_engine(db: Database) -> Engine:
     """For DBOS. On SQLite it has a file of its own, whose last writes may be lost without harm."""
     if not db.url.startswith("sqlite"):
@@ -159,12 +189,17 @@ def is_postgres(connection: Connection) -> bool:
 def lock(connection: Connection, name: str) -> None:
     """Hold a named lock until the write transaction ends. SQLite's writers exclude each other anyway."""
     if is_postgres(connection):
-        connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
+        connection.execute(_LOCK, {"name": name})
 
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that takes `on_conflict_do_nothing` or `on_conflict_do_update`."""
     return postgresql.insert(table) if is_postgres(connection) else sqlite.insert(table)
+
+
+def unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
+    """The column as an expression, so that SQLite does not prefer its index to one that narrows the query more."""
+    return column.concat("")
 
 
 def new_id() -> str:

@@ -4,10 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, bindparam, func, or_, select
 
-from triage.db.indexes import unindexed
+from triage.db.database import unindexed
 from triage.db.tables import follow_ups, mails
+
+# Waits are few, and a thread can be long.
+_THREAD_OF_WAIT = select(mails.c.thread_id).where(mails.c.id == follow_ups.c.mail_id).scalar_subquery()
+_IN_THREAD = select(follow_ups.c.mail_id).where(bindparam("thread") == _THREAD_OF_WAIT)
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ def awaited(connection: Connection, accounts: Collection[str]) -> list[FollowUp]
 
 
 def in_thread(connection: Connection, thread_id: str) -> list[str]:
-    return list(connection.scalars(select(follow_ups.c.mail_id).join(mails).where(mails.c.thread_id == thread_id)))
+    return list(connection.scalars(_IN_THREAD, {"thread": thread_id}))
 
 
 def count_offered(connection: Connection, account: str, since: datetime) -> int:
@@ -52,8 +56,7 @@ def last_seq(connection: Connection) -> int:
 
 def news(connection: Connection, account: str, after_seq: int, since: datetime) -> list[str]:
     """Newly stored mail that may start or end a wait: the owner's own, and any in a thread that waits."""
-    waits = mails.alias()
-    waiting_threads = select(waits.c.thread_id).join(follow_ups, follow_ups.c.mail_id == waits.c.id)
+    waiting_threads = select(_THREAD_OF_WAIT.correlate(follow_ups)).select_from(follow_ups)
     query = select(mails.c.id, mails.c.date).where(
         mails.c.seq > after_seq,
         unindexed(mails.c.account) == account,

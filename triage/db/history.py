@@ -1,16 +1,18 @@
 """Queries for what came before a mail. Each reads a bounded stretch of one index."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, cast, or_, select
 
-from triage.db.indexes import unindexed
-from triage.db.past import JUDGES, RECENT, STREAM_DEPTH, Earlier, Past
+from triage.db.database import unindexed
+from triage.db.past import RECENT, Earlier, Past
 from triage.db.tables import mails, people
 from triage.domain import Decision, Label, Mail
 
-_RECIPIENT_ROLES = ("to", "cc", "bcc")
+STREAM_DEPTH = 500
+_JUDGES = ("model", "owner")
 
 
 class Outcome(NamedTuple):
@@ -20,7 +22,6 @@ class Outcome(NamedTuple):
     correction: Label | None
 
 
-# Built once, because building a statement costs several times more than running it.
 _BEFORE = (mails.c.date <= bindparam("date"), mails.c.id != bindparam("id"))
 _INCOMING = (mails.c.account == bindparam("account"), ~mails.c.outgoing, *_BEFORE)
 _NEWEST = (mails.c.date.desc(), mails.c.seq.desc())
@@ -28,9 +29,10 @@ _SAME_SENDER = mails.c.sender == bindparam("sender")
 
 
 def _judged(same_stream: ColumnElement[bool]) -> Select[Any]:
-    stream = select(mails.c.seq).where(*_INCOMING, same_stream).order_by(*_NEWEST).limit(STREAM_DEPTH).subquery()
-    judged = select(mails.c.decision).join(stream, stream.c.seq == mails.c.seq).where(mails.c.decided_by.in_(JUDGES))
-    return judged.order_by(*_NEWEST).limit(RECENT)
+    columns = mails.c.seq, mails.c.decided_by
+    stream = select(*columns).where(*_INCOMING, same_stream).order_by(*_NEWEST).limit(STREAM_DEPTH).subquery()
+    judged = select(cast(mails.c.decision, Text)).join(stream, stream.c.seq == mails.c.seq)
+    return judged.where(or_(*(stream.c.decided_by == judge for judge in _JUDGES))).order_by(*_NEWEST).limit(RECENT)
 
 
 _FROM_SENDER = select(mails.c.date, mails.c.topic, mails.c.answered_at).where(*_INCOMING, _SAME_SENDER)
@@ -38,7 +40,7 @@ _RECEIVED = _FROM_SENDER.order_by(*_NEWEST).limit(RECENT)
 _TO_SENDER = (
     select(people.c.date)
     .filter_by(account=bindparam("account"), address=bindparam("sender"), outgoing=True)
-    .where(people.c.role.in_(_RECIPIENT_ROLES))
+    .where(people.c.role != "from", people.c.role != "reply-to")
 )
 _WRITTEN = _TO_SENDER.where(people.c.date <= bindparam("date")).order_by(people.c.date.desc()).limit(RECENT)
 _EVER_WRITTEN = _TO_SENDER.limit(1)
@@ -55,15 +57,22 @@ def past(connection: Connection, mail: Mail) -> Past:
     values = {"account": mail.account, "id": mail.id, "date": mail.date, "thread": mail.thread_id}
     values |= {"sender": sender, "list": list_id}
     received = connection.execute(_RECEIVED, values).all() if sender else []
-    written = tuple(connection.scalars(_WRITTEN, values))
-    judged = connection.scalars(_JUDGED_OF_LIST if list_id else _JUDGED_OF_SENDER, values).all()
+    known = connection.scalar(_EVER_WRITTEN, values) is not None
+    judged = []
+    if list_id or received or not sender:
+        judged = list(connection.scalars(_JUDGED_OF_LIST if list_id else _JUDGED_OF_SENDER, values))
     return Past(
         received=tuple(Earlier(date, topic, at is not None and at <= mail.date) for date, topic, at in received),
-        written=written,
+        written=tuple(connection.scalars(_WRITTEN, values)) if known else (),
         thread=tuple(connection.scalars(_THREAD, values)),
-        judged=tuple(map(Decision.model_validate, judged)),
-        known=bool(written) or connection.scalar(_EVER_WRITTEN, values) is not None,
+        judged=tuple(map(_decision, judged)),
+        known=known,
     )
+
+
+@lru_cache(maxsize=1000)  # each is read again for the next RECENT mails of its stream
+def _decision(stored: str) -> Decision:
+    return Decision.model_validate_json(stored)
 
 
 def outcomes(connection: Connection, account: str, limit: int) -> list[Outcome]:

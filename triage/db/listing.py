@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import Connection, func, select, tuple_
 
 from triage.db import search
-from triage.db.indexes import unindexed
+from triage.db.database import unindexed
 from triage.db.tables import mails
 from triage.domain import Label, Span
 

@@ -4,25 +4,35 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select
+from sqlalchemy import Connection, Row, bindparam, func, or_, select
 
 from triage.db import search
-from triage.db.indexes import unindexed
+from triage.db.database import unindexed
 from triage.db.tables import Time, bodies, cards, mails, people, trail
-from triage.domain import Address, Decision, Mail, Message, NotFound, TriageError
+from triage.domain import Address, CardStatus, Decision, Label, Mail, Message, NotFound, Priority, TriageError
+
+_MAX_RIVALS = 10
 
 _WHOLE = select(mails, bodies.c.message).outerjoin(bodies, bodies.c.mail_id == mails.c.id)
 
-# What runs for every mail is built once, because building a statement costs several times more than running it.
 _THIS = mails.c.id == bindparam("mail")
 _GET = _WHOLE.where(_THIS)
 _IN_THREAD = mails.c.thread_id == bindparam("thread")
-_OPEN_OTHERS = _WHOLE.where(_IN_THREAD, ~_THIS, mails.c.open, mails.c.label.is_not(None))
-_LAST_SEQ = select(func.max(mails.c.seq)).where(_IN_THREAD)
-_SET_OPEN = mails.update().where(_THIS, mails.c.run == bindparam("of_run"))
-_DECIDE_AGAIN = (
-    mails.update().where(_THIS).values(decided_at=func.coalesce(mails.c.decided_at, bindparam("now", type_=Time)))
+_NEWEST = _WHOLE.where(_IN_THREAD).order_by(mails.c.date.desc(), mails.c.seq.desc()).limit(bindparam("limit"))
+_STORED_AFTER = _WHOLE.where(_IN_THREAD, mails.c.seq > bindparam("after"))
+_NEWEST_PARKED = _NEWEST.where(mails.c.parked, ~_THIS)
+_HAS_CARD = select(cards).where(
+    cards.c.mail_id == mails.c.id, unindexed(cards.c.status) == CardStatus.WAITING, cards.c.priority < Priority.TROUBLE
 )
+_OPEN_OTHERS = (
+    _WHOLE.where(_IN_THREAD, ~_THIS, mails.c.open, ~mails.c.automated, or_(*(mails.c.label == each for each in Label)))
+    .order_by(_HAS_CARD.exists().desc(), (mails.c.label == Label.RESPOND).desc(), mails.c.date.desc())
+    .limit(_MAX_RIVALS)
+)
+_UPDATE, _ADD_EVENT = mails.update().where(_THIS), trail.insert()
+_LAST_SEQ = select(func.max(mails.c.seq)).where(_IN_THREAD)
+_SET_OPEN = _UPDATE.where(mails.c.run == bindparam("of_run"))
+_DECIDE_AGAIN = _UPDATE.values(decided_at=func.coalesce(mails.c.decided_at, bindparam("now", type_=Time)))
 _DECIDE = _DECIDE_AGAIN.where(mails.c.label.is_(None))
 
 
@@ -50,12 +60,14 @@ def find(connection: Connection, name: str, accounts: Collection[str]) -> Mail:
 
 def thread(connection: Connection, thread_id: str, limit: int = 50) -> list[Mail]:
     """The thread's newest mails, oldest first."""
-    newest = _WHOLE.where(mails.c.thread_id == thread_id).order_by(mails.c.date.desc(), mails.c.seq.desc())
-    return [_mail(row) for row in reversed(connection.execute(newest.limit(limit)).all())]
+    return [_mail(row) for row in reversed(connection.execute(_NEWEST, {"thread": thread_id, "limit": limit}).all())]
 
 
 def open_in_thread(connection: Connection, mail: Mail) -> list[Mail]:
-    """The thread's other mails that are decided and not yet dealt with."""
+    """The thread's other mails that are decided, not yet dealt with, and not known to be automated.
+
+    They pile up only while a model or a sender is down. Those with a card then come first, then those to be answered.
+    """
     return [_mail(row) for row in connection.execute(_OPEN_OTHERS, {"thread": mail.thread_id, "mail": mail.id})]
 
 
@@ -64,7 +76,7 @@ def last_seq(connection: Connection, thread_id: str) -> int:
 
 
 def stored_after(connection: Connection, thread_id: str, seq: int) -> list[Mail]:
-    return [_mail(row) for row in connection.execute(_WHOLE.where(mails.c.thread_id == thread_id, mails.c.seq > seq))]
+    return [_mail(row) for row in connection.execute(_STORED_AFTER, {"thread": thread_id, "after": seq})]
 
 
 def is_in_sent(connection: Connection, account: str, message_id: str) -> bool:
@@ -95,13 +107,13 @@ def set_open(connection: Connection, mail: Mail, value: bool) -> None:
 
 
 def set_parked(connection: Connection, mail_id: str, value: bool) -> None:
-    connection.execute(mails.update().filter_by(id=mail_id).values(parked=value))
+    connection.execute(_UPDATE, {"mail": mail_id, "parked": value})
 
 
-def parked_in_thread(connection: Connection, thread_id: str) -> list[Mail]:
-    """Newest first."""
-    query = _WHOLE.where(mails.c.thread_id == thread_id, mails.c.parked).order_by(mails.c.date.desc())
-    return [_mail(row) for row in connection.execute(query)]
+def newest_parked(connection: Connection, beside: Mail) -> Mail | None:
+    """Among the other mails of this one's thread."""
+    row = connection.execute(_NEWEST_PARKED, {"thread": beside.thread_id, "mail": beside.id, "limit": 1}).first()
+    return _mail(row) if row else None
 
 
 def start_next_run(connection: Connection, mail_id: str) -> None:
@@ -110,7 +122,7 @@ def start_next_run(connection: Connection, mail_id: str) -> None:
 
 def note(connection: Connection, mail_id: str, now: datetime, text: str) -> None:
     """Add a line to what `triage why` tells of the mail."""
-    connection.execute(trail.insert(), {"mail_id": mail_id, "at": now, "text": text})
+    connection.execute(_ADD_EVENT, {"mail_id": mail_id, "at": now, "text": text})
 
 
 def notes(connection: Connection, mail_id: str) -> list[tuple[datetime, str]]:

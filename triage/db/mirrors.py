@@ -7,8 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, Text, cast, func, literal, select, union
 
 from triage.db.cards import LIVE
-from triage.db.database import upsert
-from triage.db.indexes import unindexed
+from triage.db.database import unindexed, upsert
 from triage.db.tables import cards, jobs, mails, mirrors, trail
 
 _RECENT_EVENTS = 1000

@@ -1,17 +1,12 @@
-"""What came before a mail. Apart from its queries, so that a replay in memory need not load SQLAlchemy."""
+"""What came before a mail, as `history.past` finds it."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from triage.domain import Decision
 
-MAX_PEOPLE = 100  # of each role on a mail
-MAX_REFERENCES = 20
-LOOSE_REPLY_WINDOW = timedelta(days=30)
 RECENT = 20
-STREAM_DEPTH = 500
-JUDGES = ("model", "owner")
 
 
 class Earlier(NamedTuple):

@@ -19,6 +19,9 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    column,
+    false,
+    true,
 )
 
 from triage.domain import storable
@@ -61,6 +64,12 @@ def _mail(*, nullable: bool = False, primary_key: bool = False) -> Column[str]:
     return Column("mail_id", Words, reference, nullable=nullable, primary_key=primary_key)
 
 
+def _index_where(flag: str, name: str, *columns: str) -> Index:
+    """A partial index, of the rows in which a Boolean column is true."""
+    condition = column(flag) == true()
+    return Index(name, *columns, sqlite_where=condition, postgresql_where=condition)
+
+
 accounts = Table(
     "accounts",
     metadata,
@@ -74,6 +83,7 @@ accounts = Table(
     Column("problem", Words),
     Column("failures", Integer, nullable=False),
     Column("paused_until", Time),
+    Column("aliases_at", Time),  # when they were last fetched
 )
 
 mails = Table(
@@ -104,12 +114,17 @@ mails = Table(
     Column("open", Boolean, nullable=False),  # its run of the graph may still offer cards
     Column("parked", Boolean, nullable=False, default=False),  # newer mail took over before it was answered
     Column("run", Integer, nullable=False),  # a correction starts the next run of the graph
+    Column("automated", Boolean, nullable=False, server_default=false()),  # known not to be from a person
     UniqueConstraint("account", "fingerprint"),
     Index("mails_by_thread", "thread_id", "date"),
+    Index("mails_by_thread_seq", "thread_id", "seq"),
+    _index_where("open", "mails_open", "thread_id", "automated", "label"),
+    _index_where("open", "mails_open_answered", "thread_id", "answered_at"),
+    _index_where("parked", "mails_parked", "thread_id", "date"),
+    _index_where("outgoing", "mails_sent", "thread_id", "loose_reply", "date"),
     Index("mails_by_message_id", "message_id"),
     Index("mails_by_sender", "account", "sender", "date"),
     Index("mails_by_list", "account", "list_id", "date"),
-    Index("mails_by_topic", "account", "topic", "date"),
     Index("mails_by_date", "date"),
     Index("mails_by_stage", "decided_by", "date"),
     Index("mails_by_decision", "decided_at", "account", "label"),
@@ -128,7 +143,11 @@ people = Table(
     Column("role", Words, nullable=False),  # from, to, cc, bcc or reply-to
     Column("outgoing", Boolean, nullable=False),
     Column("date", Time, nullable=False),
+    Column("topic", Words),  # the mail's
+    Column("unanswered_in", Words),  # the mail's thread, for as long as this author has had no answer
     Index("people_by_address", "account", "address", "outgoing", "date"),
+    Index("people_by_topic", "account", "address", "topic", "date"),
+    Index("people_unanswered", "unanswered_in", "address"),
 )
 
 # Every mailbox key that has been read. Mail too old to keep has no mail_id.

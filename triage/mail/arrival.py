@@ -13,7 +13,6 @@ def arrival(
     date: datetime,
     *,
     outgoing: bool,
-    triaged: bool = False,
     key: str | None = None,
     remote_thread: str | None = None,
 ) -> Arrival:
@@ -25,7 +24,6 @@ def arrival(
         loose_reply=is_reply(message.subject) and not (message.references or message.in_reply_to),
         outgoing=outgoing,
         automatic=is_automatic(message),
-        triaged=triaged,
         key=key,
         remote_thread=remote_thread,
     )

@@ -15,6 +15,7 @@ from triage.mail.charsets import decode_text, decode_unlabelled
 from triage.mail.headers import decode_words
 from triage.mail.limits import (
     KEPT_HEADER_CHARS,
+    KEPT_REFERENCES,
     MAX_HEADER_BLOCK_BYTES,
     MAX_HEADER_BYTES,
     MAX_HEADER_FIELDS,
@@ -127,6 +128,9 @@ def _read_part(data: memoryview) -> Part:
     part, fields_end = Part({}, data), 0
     for found in _FIELD.finditer(window[:head_end]):
         name, value, fields_end = found[1].decode(), found[2], found.end()
+        if name.lower() == "references" and value.count(b"<") > KEPT_REFERENCES:
+            # It grows with its thread, and only the first and the nearest are kept.
+            value = b"<".join([*value.split(b"<", 2)[:2], *value.rsplit(b"<", KEPT_REFERENCES - 1)[1:]])
         if len(value) > MAX_HEADER_BYTES:
             part.problem = f"its {name[:40]} header is longer than the limit of {MAX_HEADER_BYTES // 1024} KB"
         part.fields.setdefault(name.lower(), []).append(value[:MAX_HEADER_BYTES].translate(None, b"\r\n").strip())

@@ -13,7 +13,6 @@ from triage.mail.limits import (
     KEPT_HEADERS,
     KEPT_NAME_CHARS,
     KEPT_REFERENCES,
-    MAX_HEADER_BYTES,
     MAX_MESSAGE_BYTES,
     MAX_RECIPIENTS,
     PastLimit,
@@ -45,7 +44,12 @@ def parse(raw: bytes, size: int | None = None) -> Message:
     try:
         root = read_root(raw)
         found |= _read_headers(root)
-        _check(root, max(size or 0, len(raw)), len(found["to"]) + len(found["cc"]) + len(found["bcc"]))
+        if root.problem or sum(len(found[name]) for name in ("to", "cc", "bcc", "reply_to")) > MAX_RECIPIENTS:
+            found["reply_to"] = ()  # It is cut short, or too long to send to. A reply then goes to the sender.
+            too_many = f"counting Reply-To, it has more recipients than the limit of {MAX_RECIPIENTS:,}"
+            raise PastLimit(root.problem or too_many)
+        if max(size or 0, len(raw)) > MAX_MESSAGE_BYTES:
+            raise PastLimit(f"it is larger than the limit of {MAX_MESSAGE_BYTES // 2**20} MB")
         found |= _read_body(root, found["subject"])
     except PastLimit as limit:
         found["problem"] = f"The mail was not read: {limit}."
@@ -53,15 +57,6 @@ def parse(raw: bytes, size: int | None = None) -> Message:
         log.error("A mail could not be parsed: %s", type(error).__name__)
         found["problem"] = f"The mail could not be read: its structure caused a {type(error).__name__}."
     return Message(**found)
-
-
-def _check(root: Part, size: int, recipients: int) -> None:
-    if size > MAX_MESSAGE_BYTES:
-        raise PastLimit(f"it is larger than the limit of {MAX_MESSAGE_BYTES // 2**20} MB")
-    if root.problem:
-        raise PastLimit(root.problem)
-    if recipients > MAX_RECIPIENTS:
-        raise PastLimit(f"it has more recipients than the limit of {MAX_RECIPIENTS:,}")
 
 
 def _read_headers(root: Part) -> dict[str, Any]:
@@ -73,7 +68,7 @@ def _read_headers(root: Part) -> dict[str, Any]:
     def addresses(name: str) -> tuple[Address, ...]:
         if name not in root.fields:
             return ()
-        listed = decode_unlabelled(b",".join(root.fields[name])[:MAX_HEADER_BYTES], charset)
+        listed = decode_unlabelled(b",".join(root.fields[name]), charset)
         return tuple(islice(read_addresses(listed), MAX_RECIPIENTS + 1))
 
     kept = islice((name for name in root.fields if not name.startswith(_BULKY_HEADERS)), KEPT_HEADERS)

@@ -2,14 +2,16 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
 from memory import Memory, SentMail
 from triage.approvals import lessons, lifecycle
-from triage.db import accounts, jobs, locations, mails, outbox
+from triage.classify.classifier import can_wait
+from triage.classify.signals import origin_of
+from triage.db import accounts, jobs, mails, outbox
 from triage.db.accounts import AccountState
 from triage.db.arrivals import Arrival, Stored, store
 from triage.db.database import Database
@@ -22,6 +24,8 @@ from triage.mail.subjects import is_reply
 from triage.worker.accounts import Account
 
 log = logging.getLogger(__name__)
+
+ALIASES_MAX_AGE = timedelta(hours=1)
 
 
 @dataclass
@@ -41,11 +45,9 @@ class Sync:
         name, mailbox = self.account.name, self.account.mailbox
         with self.account.syncing:
             state = self._state()
-            if state.synced_at is None:
-                aliases = mailbox.aliases()
-                with self.db.write() as connection:
-                    accounts.update(connection, name, aliases=aliases)
             batch = mailbox.changes(state.cursor, self._catch_up_from(state), self._unknown)
+            if batch.mails or state.synced_at is None:  # an idle poll makes no second request
+                self._refresh_aliases(state)
             owner, arrivals = self._prepare(batch, state)
             with self.db.write() as connection:
                 accounts.lock(connection, name)
@@ -77,13 +79,19 @@ class Sync:
         self._observe(owner, own)
         return batch.left > 0
 
+    def _refresh_aliases(self, state: AccountState) -> None:
+        if state.aliases_at is None or abs(self.clock() - state.aliases_at) >= ALIASES_MAX_AGE:
+            aliases = self.account.mailbox.aliases()
+            with self.db.write() as connection:
+                accounts.update(connection, self.account.name, aliases=aliases, aliases_at=self.clock())
+
     def _state(self) -> AccountState:
         with self.db.read() as connection:
             return accounts.get(connection, self.account.name)
 
     def _unknown(self, keys: Sequence[str]) -> list[str]:
         with self.db.read() as connection:
-            return locations.unknown(connection, self.account.name, keys)
+            return accounts.unread_keys(connection, self.account.name, keys)
 
     def _catch_up_from(self, state: AccountState) -> datetime:
         return state.started_at - timedelta(days=self.account.catch_up_days)
@@ -101,15 +109,13 @@ class Sync:
         message = parse(mail.raw, mail.size)
         outgoing = mail.folder == Folder.SENT or (mail.folder == Folder.ARCHIVE and owner.has(message.sender_email))
         triaged = mail.folder == Folder.INBOX and (not mail.existing or mail.received >= catch_up_from)
-        return arrival(
-            message,
-            mail.raw,
-            mail.received,
-            outgoing=outgoing,
-            triaged=triaged,
-            key=mail.key,
-            remote_thread=mail.remote_thread,
+        found = arrival(
+            message, mail.raw, mail.received, outgoing=outgoing, key=mail.key, remote_thread=mail.remote_thread
         )
+        if not triaged:
+            return found
+        origin, _ = origin_of(message)
+        return replace(found, triaged=True, automated=not origin.human, can_wait=can_wait(message, origin, owner))
 
     def _store(self, connection: Connection, owner: Owner, batch: Batch, arrivals: list[Arrival]) -> list[Arrival]:
         """Returns the mail among them that the owner wrote without Triage."""
@@ -123,12 +129,13 @@ class Sync:
                 continue  # the provider's copy of what the outbox has stored
             stored = store(connection, name, owner, each)
             keys[each.key or ""] = stored.id
-            if stored.new and each.triaged:
-                jobs.advance(connection, name, stored.id, stored.thread_id, now, jobs.Rank.MAIL)
-            if stored.new and each.outgoing and not ours and not each.automatic:
+            if stored.seq and each.triaged:
+                rank = jobs.Rank.BULK if each.can_wait else jobs.Rank.MAIL
+                jobs.advance(connection, name, stored.id, stored.thread_id, now, rank)
+            if stored.seq and each.outgoing and not ours and not each.automatic:
                 own.append(each)
                 self._retire_answered(connection, stored, each)
-        locations.remember(connection, name, keys)
+        accounts.add_keys(connection, name, keys)
         return own
 
     def _retire_answered(self, connection: Connection, stored: Stored, reply: Arrival) -> None:

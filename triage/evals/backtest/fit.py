@@ -51,9 +51,9 @@ def examples_by_mailbox(folder: Path) -> dict[str, list[Example]]:
         name = path.name.removesuffix(".truth.json")
         with unpacked(folder, name) as (mbox, owner, answered):
             found[name] = [
-                Example(mail.case.features, answered[mail.entry.message_id])
+                Example(mail.case.features, answered[mail.message.message_id])
                 for mail in replay(from_path(mbox), owner, _BLANK, ClassifySettings())
-                if mail.entry.message_id in answered
+                if mail.message.message_id in answered
             ]
     return found
 

@@ -1,4 +1,4 @@
-"""A replay, summed up against what the owner really answered."""
+"""A replay, summed up against what the owner really answered, as text or as one self-contained HTML page."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,11 +9,12 @@ from operator import attrgetter
 from sys import intern
 from typing import NamedTuple
 
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
 from triage.classify.advice import THREAD_CHARS, Sorting, system_text
 from triage.classify.stages import local_label
 from triage.domain import Label, Owner
-from triage.evals.backtest.recollection import Receipt
-from triage.evals.backtest.replay import Replayed
+from triage.evals.backtest.replay import Outcome, Replayed
 from triage.llm.prices import price
 from triage.settings.classify import ClassifySettings
 
@@ -27,10 +28,10 @@ _ANSWER_TOKENS = 50
 _SHOWN = 10
 
 
-class Seen(NamedTuple):
+class _Result(NamedTuple):
     """What is kept of each mail until the end, when it is known whether it was answered."""
 
-    receipt: Receipt
+    outcome: Outcome
     score: float
     label: Label
     alternatives: tuple[Label, ...]
@@ -85,16 +86,17 @@ def summarise(mails: Iterable[Replayed], owner: Owner, settings: ClassifySetting
     tried = [(name, value) for name, values in TRIED.items() for value in sorted({*values, getattr(settings, name)})]
     variants = [settings.model_copy(update={name: value}) for name, value in tried]
     fixed_bytes = len(system_text(owner, "")) + len(str(Sorting.model_json_schema())) + _BRIEFING_BYTES
-    seen: list[Seen] = []
+    seen: list[_Result] = []
     calls = prompt_bytes = 0
     for mail in mails:
-        entry, decision = mail.entry, mail.decision
-        ignored = (entry.sender, entry.subject, intern(decision.reason)) if decision.label is Label.IGNORE else None
+        message, decision = mail.message, mail.decision
+        shown = (message.sender_email, message.subject, intern(decision.reason))
+        ignored = shown if decision.label is Label.IGNORE else None
         labels = tuple(local_label(mail.case, variant) for variant in variants)
-        seen.append(Seen(mail.receipt, decision.reply_score, decision.label, labels, ignored))
+        seen.append(_Result(mail.outcome, decision.reply_score, decision.label, labels, ignored))
         if mail.asks_model:
             calls += 1
-            prompt_bytes += fixed_bytes + entry.prompt_bytes + (THREAD_CHARS // 2 if mail.case.past.thread else 0)
+            prompt_bytes += fixed_bytes + mail.prompt_bytes + (THREAD_CHARS // 2 if mail.case.past.thread else 0)
 
     def alternative(position: int, name: str, value: float) -> Alternative:
         label = Label.IGNORE if name == "ignore_below" else Label.RESPOND
@@ -107,11 +109,11 @@ def summarise(mails: Iterable[Replayed], owner: Owner, settings: ClassifySetting
     each = price(model, input_tokens // calls, _ANSWER_TOKENS) if model and calls else None
     return Report(
         total=_share(seen),
-        period=(seen[0].receipt.date, seen[-1].receipt.date) if seen else None,
+        period=(seen[0].outcome.date, seen[-1].outcome.date) if seen else None,
         labels={label: _share(mail for mail in seen if mail.label is label) for label in Label},
         auc=_auc(ranked),
         deciles=[_share(ranked[len(ranked) * n // 10 : len(ranked) * (n + 1) // 10]) for n in range(10)],
-        missed=[Missed(m.receipt.date, *m.ignored) for m in reversed(seen) if m.ignored and m.receipt.answered],
+        missed=[Missed(m.outcome.date, *m.ignored) for m in reversed(seen) if m.ignored and m.outcome.answered],
         most_ignored=Counter(mail.ignored[0] for mail in seen if mail.ignored).most_common(_SHOWN),
         alternatives=[alternative(position, *pair) for position, pair in enumerate(tried)],
         calls=calls,
@@ -121,12 +123,12 @@ def summarise(mails: Iterable[Replayed], owner: Owner, settings: ClassifySetting
     )
 
 
-def _share(mails: Iterable[Seen]) -> Share:
-    answered = [mail.receipt.answered for mail in mails]
+def _share(mails: Iterable[_Result]) -> Share:
+    answered = [mail.outcome.answered for mail in mails]
     return Share(len(answered), sum(answered))
 
 
-def _auc(ranked: Sequence[Seen]) -> float | None:
+def _auc(ranked: Sequence[_Result]) -> float | None:
     """The chance that an answered mail outscores an unanswered one. A tie counts half."""
     wins, answered, unanswered = 0.0, 0, 0
     for _, tied in groupby(ranked, key=attrgetter("score")):
@@ -135,3 +137,24 @@ def _auc(ranked: Sequence[Seen]) -> float | None:
         answered += share.answered
         unanswered += share.mails - share.answered
     return wins / (answered * unanswered) if answered and unanswered else None
+
+
+def describe(report: Report) -> str:
+    return _render("report.txt", report)
+
+
+def render_page(report: Report) -> str:
+    return _render("report.html", report)
+
+
+def _render(name: str, report: Report) -> str:
+    environment = Environment(
+        loader=PackageLoader("triage.evals.backtest"),
+        autoescape=select_autoescape(["html"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["percent"] = "{:.1%}".format
+    environment.filters["number"] = "{:,}".format
+    return environment.get_template(name).render(report=report)

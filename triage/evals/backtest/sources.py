@@ -21,38 +21,38 @@ _SKIPPED_LABELS = {
 }
 
 
-class Found(NamedTuple):
+class SourceMail(NamedTuple):
     message: Message
     in_sent: bool = False
     received: datetime | None = None  # where the mailbox knows it
 
 
-def from_path(path: Path) -> Iterator[Found]:
+def from_path(path: Path) -> Iterator[SourceMail]:
     """The mail of a Maildir or an mbox file, without spam, trash and drafts."""
     if path.is_dir():
         for folder, raw in read_maildir(path):
-            yield Found(parse(raw), folder is Folder.SENT)
+            yield SourceMail(parse(raw), folder is Folder.SENT)
         return
     for message in map(parse, read_mbox(path)):
         labels = {label.strip().lower() for label in message.headers.get("x-gmail-labels", "").split(",")}
         if not labels & _SKIPPED_LABELS:
-            yield Found(message, bool(labels & _SENT_LABELS))
+            yield SourceMail(message, bool(labels & _SENT_LABELS))
 
 
-def from_mailbox(mailbox: Mailbox, since: datetime, until: datetime) -> Iterator[Found]:
+def from_mailbox(mailbox: Mailbox, since: datetime, until: datetime) -> Iterator[SourceMail]:
     """A live mailbox's mail of that period. Nothing in it is changed."""
     seen: set[str] = set()
 
     def unknown(keys: Sequence[str]) -> list[str]:
         return [key for key in keys if key not in seen]
 
-    def drain(next_batch: Callable[[Cursor], Batch]) -> Iterator[Found]:
+    def drain(next_batch: Callable[[Cursor], Batch]) -> Iterator[SourceMail]:
         batch = Batch([], {}, left=1)
         while batch.left:
             batch = next_batch(batch.cursor)
             for mail in batch.mails:
                 if mail.key not in seen and mail.received >= since:
-                    yield Found(parse(mail.raw, mail.size), mail.folder is Folder.SENT, mail.received)
+                    yield SourceMail(parse(mail.raw, mail.size), mail.folder is Folder.SENT, mail.received)
                 seen.add(mail.key)
 
     yield from drain(lambda cursor: mailbox.changes(cursor, until, unknown))

@@ -1,4 +1,4 @@
-"""A card can hold several steps, and a failed step has a typed cause."""
+"""A card can hold several steps, and a failed step has a typed cause. Long threads are read through indexes."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,6 +14,8 @@ def upgrade() -> None:
         outbox.drop_constraint("outbox_pkey", type_="primary")
         outbox.create_primary_key("outbox_pkey", ["card_id", "step"])
     _mark_known_clashes()
+    op.add_column("accounts", sa.Column("aliases_at", sa.DateTime))
+    _index_threads()
 
 
 def _mark_known_clashes() -> None:
@@ -23,3 +25,28 @@ def _mark_known_clashes() -> None:
     for card in op.get_bind().execute(sa.select(cards).where(clashing)).all():
         marked = card.proposal | {"despite_clash": True}
         op.get_bind().execute(cards.update().where(cards.c.id == card.id).values(proposal=marked))
+
+
+def _index_threads() -> None:
+    op.add_column("mails", sa.Column("automated", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("people", sa.Column("topic", sa.Text))
+    op.add_column("people", sa.Column("unanswered_in", sa.Text))
+    # A decision's shape starts with the mail's origin.
+    mails = sa.table("mails", sa.column("open", sa.Boolean), sa.column("decision", sa.JSON), sa.column("automated"))
+    origin = sa.func.substr(mails.c.decision["evidence", "shape"].as_string(), 1, 4)
+    op.get_bind().execute(mails.update().where(mails.c.open, origin.not_in(["pers", "list"])).values(automated=True))
+    op.execute("""UPDATE people SET (topic, unanswered_in) = (
+        SELECT topic, CASE WHEN answered_at IS NULL AND NOT outgoing AND role IN ('from', 'reply-to') THEN thread_id END
+        FROM mails WHERE id = mail_id)""")
+    op.drop_index("mails_by_topic", "mails")
+    op.create_index("mails_by_thread_seq", "mails", ["thread_id", "seq"])
+    op.create_index("people_by_topic", "people", ["account", "address", "topic", "date"])
+    op.create_index("people_unanswered", "people", ["unanswered_in", "address"])
+    for flag, name, columns in [
+        ("open", "mails_open", ["automated", "label"]),
+        ("open", "mails_open_answered", ["answered_at"]),
+        ("parked", "mails_parked", ["date"]),
+        ("outgoing", "mails_sent", ["loose_reply", "date"]),
+    ]:
+        condition = sa.column(flag) == sa.true()
+        op.create_index(name, "mails", ["thread_id", *columns], sqlite_where=condition, postgresql_where=condition)
