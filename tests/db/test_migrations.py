@@ -1,17 +1,19 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import inspect
+from sqlalchemy import MetaData, create_engine, inspect, select
 
 from triage.db import secrets
 from triage.db.database import MIGRATIONS, Database, DatabaseError
-from triage.db.tables import metadata
+from triage.db.tables import mails, metadata, people
 
 OPEN_ON_CUE = """
 import sys
@@ -41,6 +43,33 @@ def test_the_migrations_are_one_line_in_the_order_of_their_file_names():
     config.set_main_option("script_location", str(MIGRATIONS))
     revisions = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
     assert revisions[::-1] == sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("*.py"))
+
+
+def test_mail_of_the_first_format_is_indexed_as_new_mail_is(office, database_url):
+    answered = office.start().receive(headers={"Reply-To": "desk@example.com"}, cc="cy@example.com")
+    office.reply_elsewhere(answered)
+    office.receive(sender="bob@example.com", subject="Lunch", headers={"Reply-To": "desk@example.com"})
+    office.receive(sender="no-reply@status.test", subject="Outage", body="The service is down.")
+    with office.db.read() as connection:
+        expected = {table: connection.execute(select(table)).all() for table in (mails, people)}
+    assert sum(row.automated for row in expected[mails]) == 1
+    assert sum(bool(row.unanswered_in) for row in expected[people]) == 3
+
+    engine, old = create_engine(database_url.replace("postgresql:", "postgresql+psycopg:")), MetaData()
+    with engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(config, "0001")
+        old.reflect(connection, only=["mails", "people"])
+        assert "automated" not in old.tables["mails"].c
+        for table, rows in expected.items():
+            first = old.tables[table.name]
+            connection.execute(first.insert(), [{name: row._mapping[name] for name in first.c.keys()} for row in rows])  # noqa: SIM118
+    engine.dispose()
+    with closing(Database(database_url)) as db, db.read() as connection:
+        for table, names in [(mails, ["id", "automated"]), (people, ["mail_id", "address", "topic", "unanswered_in"])]:
+            migrated = connection.execute(select(table.c[*names]))
+            assert set(map(tuple, migrated)) == {tuple(row._mapping[name] for name in names) for row in expected[table]}
 
 
 def test_a_database_of_a_newer_version_is_refused_in_one_line(db):

@@ -3,6 +3,7 @@ import lzma
 import mailbox
 import random
 import sys
+import tempfile
 from datetime import timedelta
 
 import pytest
@@ -136,3 +137,15 @@ def test_the_fitting_script_learns_from_all_but_the_mailbox_left_out(tmp_path, m
         fit.main()
         closed[name] = starting_weights(SETTINGS, tmp_path / "out.json").weights["closed"]
     assert closed["asks"] > 0 > closed["tells"]
+
+
+def test_a_replay_has_no_file_with_a_name_even_while_it_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    assert [list(tmp_path.iterdir()) for _ in replay(found([raw_mail()]), ME, START, SETTINGS)] == [[]]
+
+
+def test_an_absence_notice_of_the_owners_is_no_answer():
+    away = {"sender": OWNER, "to": "ada@example.com", "headers": {"Auto-Submitted": "auto-replied"}}
+    raws = [raw_mail(), raw_mail(subject="Re: The budget", date=DATE + timedelta(hours=1), **away)]
+    assert run_backtest(found(raws), ME, START, SETTINGS).total == (1, 0)

@@ -227,3 +227,17 @@ def test_text_with_no_headers_is_kept_and_flagged():
     message = parse(b"Note: buy milk")
     assert message.text == "Note: buy milk"
     assert "no header" in message.problem
+
+
+def test_references_of_any_length_keep_the_first_and_the_nearest():
+    ids = [f"<{number:070}@example.com>" for number in range(2000)]
+    message = parse(HEAD + b"References: " + "\n ".join(ids).encode() + b"\n\nx")
+    assert (message.problem, message.references) == (None, (ids[0], *ids[-99:]))
+
+
+def test_no_address_is_cut_short_where_a_header_is_repeated_or_too_long():
+    addresses = [f"{number:080}@example.com" for number in range(900)]
+    repeated = parse(HEAD + "".join(f"Reply-To: {address}\n" for address in addresses).encode() + b"\nx")
+    assert [address.email for address in repeated.reply_to] == addresses
+    overlong = parse(HEAD + f"Reply-To: {', '.join(addresses)}\n\nx".encode())
+    assert overlong.reply_to == () and "Reply-To header is longer" in overlong.problem

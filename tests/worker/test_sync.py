@@ -122,3 +122,61 @@ def test_an_automatic_answer_in_sent_does_not_count_as_the_owners(office):
     office.verdict("feedback", "Yes.")
     office.verdict("accept")
     assert len(office.sent) == 1
+
+
+def test_peoples_mail_and_alerts_are_triaged_before_bulk_mail_that_came_first(office):
+    bulk = {"List-Unsubscribe": "<https://example.net/leave>"}
+    listed = {"List-Id": "<dev.example.net>", "List-Post": "<mailto:dev@example.net>"}
+    office.start()
+    later = [
+        office.deliver(sender="shop@example.net", subject="Lamps", body="Lamps and chairs.", headers=bulk),
+        office.deliver(sender="no-reply@example.net", subject="Your weekly digest", body="Ten stories."),
+        office.deliver(subject="Tabs or spaces", to="dev@example.net", headers=listed),
+        office.deliver(subject="Away", headers={"Auto-Submitted": "auto-replied"}),
+    ]
+    first = [
+        office.deliver(),
+        office.deliver(subject="Your patch", to="dev@example.net", cc="me@example.org", headers=listed),
+        office.deliver(sender="alerts@status.test", subject="Outage in Lisbon", body="It is down.", headers=bulk),
+        office.deliver(sender="no-reply@bank.test", subject="Security alert", body="A new sign-in."),
+        office.deliver(sender="cron@host.test", subject="backup.sh", body="exit 3"),
+        office.deliver(sender="mailer-daemon@example.org", subject="Undeliverable: Plan", body="550"),
+    ]
+    office.services.sync("work").catch_up()
+    queued = select(tables.mails.c.message_id).join(tables.jobs, tables.jobs.c.subject == tables.mails.c.id)
+    with office.db.read() as connection:
+        assert connection.scalars(queued.order_by(tables.jobs.c.rank, tables.jobs.c.id)).all() == first + later
+
+
+@pytest.mark.parametrize(("reply_to", "cc"), [(1001, 0), (995, 8)])
+def test_a_reply_to_that_is_too_long_to_send_to_is_refused_on_reading(office, reply_to, cc):
+    first = office.start().receive()
+    many = ", ".join(f"p{number}@example.com" for number in range(reply_to))
+    copied = [f"c{number}@example.com" for number in range(cc)] or None
+    raw = raw_mail(date=office.clock() + timedelta(seconds=1), cc=copied, in_reply_to=first.message.message_id)
+    deliver(office.home / "Mail", f"Reply-To: {many}\r\n".encode() + raw)
+    office.work(seconds=2)
+    [notice] = [card for card in office.cards if card.mail_id != first.id]
+    assert "Reply-To" in notice.proposal.text and "limit of 1,000" in notice.proposal.text
+    office.verdict("feedback", "Yes, on Thursday.", card=notice)
+    office.verdict("accept")
+    assert "ada@example.com" in office.sent[0]["To"]
+
+
+def test_aliases_are_fetched_again_when_mail_comes_and_never_by_an_idle_poll(office, monkeypatch):
+    office.start()
+    calls = []
+    mailbox = office.services.accounts["work"].mailbox
+    monkeypatch.setattr(mailbox, "aliases", lambda: calls.append(office.clock()) or ["sales@example.org"])
+    office.work(days=2)
+    assert calls == []
+    office.receive(to="sales@example.org")
+    office.receive(subject="Another")
+    assert len(calls) == 1
+    with office.db.read() as connection:
+        assert accounts.owner(connection, "work", office.services.settings.accounts["work"].owner).has(
+            "sales@example.org"
+        )
+    office.clock.now -= timedelta(days=1)
+    office.receive(subject="After the clock stepped back")
+    assert len(calls) == 2
