@@ -3,6 +3,7 @@ import multiprocessing
 import os
 
 import pytest
+import trustme
 from hypothesis import settings
 
 from tests.support.clock import FakeClock
@@ -69,8 +70,12 @@ def _make_private(monkeypatch, home):
 @pytest.fixture(autouse=True, scope="session")
 def _private_session(tmp_path_factory):
     """For the fixtures that several tests share, which start before a test's own."""
+    folder = tmp_path_factory.mktemp("shared")
     with pytest.MonkeyPatch.context() as monkeypatch:
-        _make_private(monkeypatch, tmp_path_factory.mktemp("shared") / "home")
+        _make_private(monkeypatch, folder / "home")
+        # Every HTTP client would load the public authorities, though no test talks to a public server.
+        trustme.CA().cert_pem.write_to_path(folder / "authorities.pem")
+        monkeypatch.setenv("SSL_CERT_FILE", str(folder / "authorities.pem"))
         yield
 
 

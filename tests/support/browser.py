@@ -1,6 +1,7 @@
 """Chromium, and the real daemon in a process of its own, with a real SMTP server and a scripted model."""
 
 import re
+import shutil
 import sys
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
@@ -117,7 +118,8 @@ def running_daemon(home, *, undo_seconds):
 
 @contextmanager
 def chromium():
-    path = program("chromium")
+    # The shell is the same engine without the browser's own windows, which cost more than most tests do.
+    path = shutil.which("chromium-headless-shell") or program("chromium")
     with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=path)) as it:
         yield it
 

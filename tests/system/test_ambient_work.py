@@ -30,7 +30,7 @@ def hook():
             self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield f"json://127.0.0.1:{server.server_port}", lambda: [it for it in received if "Digest" in it["title"]]
         server.shutdown()
 

@@ -1,6 +1,7 @@
 """The commands that serve and that give access, as real processes."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
+from tests.support.command import ForkedTriage
 from tests.support.maildir import deliver
 from tests.support.mails import raw_mail
 from tests.support.office import write_config
@@ -26,7 +28,7 @@ def home(tmp_path):
 
 
 def triage(*arguments):
-    return subprocess.run([*TRIAGE, *arguments], capture_output=True, text=True, timeout=120, check=False)
+    return ForkedTriage(os.environ["TRIAGE_HOME"])(*arguments, check=False)
 
 
 @contextmanager
@@ -79,13 +81,13 @@ def test_a_taken_port_is_an_error_only_if_it_was_asked_for(home):
         assert (refused.returncode, refused.stdout) == (1, "")
         with running("run") as second:
             assert "carries on as a worker" in second.stderr.readline()
-            wait_for(lambda: json.loads(triage("status", "--json").stdout)["synced_at"])
+            wait_for(lambda: json.loads(triage("status", "--json").stdout)["synced_at"], pause=0.3)
 
 
 def test_a_worker_with_a_port_becomes_ready(home):
     with running("worker", "--port", "0") as worker:
         url = worker.stderr.readline().split()[-1]
-        wait_for(lambda: httpx.get(f"{url}/readyz", timeout=60).status_code == 200)
+        wait_for(lambda: httpx.get(f"{url}/readyz", timeout=60).status_code == 200, pause=0.2)
 
 
 def test_the_web_process_loads_neither_the_graph_nor_the_queue():
