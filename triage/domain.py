@@ -1,14 +1,14 @@
 """The product's vocabulary: types with no I/O."""
 
-import json
 import re
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, SerializeAsAny, field_validator
 
 Clock = Callable[[], datetime]
 
@@ -45,12 +45,22 @@ class NotFound(TriageError):
     pass
 
 
+class NotDone(TriageError):
+    """An action certainly had no effect. `cause` is a code that its kind understands."""
+
+    def __init__(self, message: str, *, temporary: bool = False, cause: str | None = None) -> None:
+        super().__init__(message)
+        self.temporary, self.cause = temporary, cause
+
+
 class Unclear(TriageError):
     """An action may have taken effect. It must not be repeated unless that is disproved."""
 
 
 class Postponed(TriageError):
     """Work that cannot be done now, through no fault of its own. It is tried again, at `until` if that is given."""
+
+    temporary = True
 
     def __init__(self, message: str, until: datetime | None = None) -> None:
         super().__init__(message)
@@ -59,6 +69,12 @@ class Postponed(TriageError):
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Record(Frozen):
+    """JSON for `--json` and the API."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
 
 
 # Mail
@@ -79,6 +95,10 @@ class Address(Frozen):
 
     def __str__(self) -> str:
         return f"{self.name} <{self.email}>" if self.name else self.email
+
+
+def display_names(*addresses: Address) -> dict[str, str]:
+    return {address.email: address.name for address in addresses if address.name}
 
 
 class Attachment(Frozen):
@@ -224,18 +244,9 @@ class Span(Frozen):
         return self.start < other.end and other.start < self.end
 
 
-class Notice(Frozen):
-    kind: Literal["notice"] = "notice"
-    text: str
-
-
-class Question(Frozen):
-    kind: Literal["question"] = "question"
-    text: str
-
-
 class Email(Frozen):
-    kind: Literal["email"] = "email"
+    """A mail to send."""
+
     sender: Address
     to: tuple[Address, ...]
     cc: tuple[Address, ...] = ()
@@ -247,7 +258,6 @@ class Email(Frozen):
 
 
 class Meeting(Frozen):
-    kind: Literal["meeting"] = "meeting"
     organizer: Address
     attendees: tuple[Address, ...]
     title: str
@@ -265,20 +275,67 @@ class Meeting(Frozen):
         return round((self.end.timestamp() - self.start.timestamp()) / 60)
 
 
-class ToolUse(Frozen):
-    """A call of one of the owner's own tools."""
+class TextRecord(Record):
+    """What a notice says, or a question asks."""
 
-    kind: Literal["tool"] = "tool"
-    server: str
-    tool: str
-    arguments: dict[str, Any]
+    text: str
+
+
+class Proposal(Frozen):
+    """What a card puts before the owner: a notice, a question, or one of triage.actions."""
+
+    kind: str
+
+    kinds: ClassVar[dict[str, type["Proposal"]]] = {}  # every subclass that names a kind
+    noun: ClassVar[str]
+    plural: ClassVar[str]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "kind" in vars(cls):
+            Proposal.kinds[vars(cls)["kind"]] = cls
+
+    @abstractmethod
+    def summary(self, zone: ZoneInfo) -> str:
+        """What it says or does. A list shows the start of it."""
+
+    @abstractmethod
+    def record(self) -> Record:
+        """Its JSON, whose keys are a public interface. The return annotation goes into the API's schema."""
 
     @property
-    def text(self) -> str:
-        return f"Call {self.tool} of {self.server} with:\n{json.dumps(self.arguments, ensure_ascii=False, indent=2)}"
+    def held_times(self) -> Sequence[Span]:
+        """They are offered to nobody else while its card is live."""
+        return ()
 
 
-Proposal = Annotated[Notice | Question | Email | Meeting | ToolUse, Field(discriminator="kind")]
+def _of_its_kind(stored: Any) -> Any:
+    return Proposal.kinds[stored["kind"]].model_validate(stored) if isinstance(stored, dict) else stored
+
+
+AnyProposal = Annotated[SerializeAsAny[Proposal], BeforeValidator(_of_its_kind)]
+
+
+class Remark(Proposal):
+    """Words for the owner, with nothing to approve."""
+
+    text: str
+
+    def summary(self, zone: ZoneInfo) -> str:
+        return self.text
+
+    def record(self) -> TextRecord:
+        return TextRecord(text=self.text)
+
+
+class Notice(Remark):
+    kind: Literal["notice"] = "notice"
+    noun, plural = "notice", "notices"
+
+
+class Question(Remark):
+    kind: Literal["question"] = "question"
+    noun, plural = "question", "questions"
 
 
 class Upload(Frozen):
@@ -302,7 +359,7 @@ class VerdictKind(StrEnum):
 class Verdict(Frozen):
     action: VerdictKind
     text: str = ""  # feedback, an answer, or guidance for a reply
-    edited: Proposal | None = None
+    edited: AnyProposal | None = None
 
 
 class CardStatus(StrEnum):
@@ -322,7 +379,7 @@ class Priority:
 class CardContent(Frozen):
     """What a card says."""
 
-    proposal: Proposal
+    proposal: AnyProposal
     reason: str  # why it is here
     author: str = "system"  # or "template", or the name of the model that wrote it
     warnings: tuple[str, ...] = ()

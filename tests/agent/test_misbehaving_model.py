@@ -7,7 +7,7 @@ import pytest
 from tests.support.scripted import HttpError
 from triage.agent.planning import MAX_STEPS
 from triage.approvals.edits import Changes
-from triage.approvals.service import allowed_actions
+from triage.approvals.service import allowed_verdicts
 from triage.domain import Email, Meeting, VerdictKind
 
 RUNS_A_SEED = 100
@@ -95,7 +95,7 @@ def test_every_run_ends_within_the_caps_and_sends_only_what_was_approved(office,
         while office.cards:
             card = office.card
             assert "internal error" not in getattr(card.proposal, "text", "")
-            action = chance.choice(allowed_actions(card)) if verdicts < 3 else VerdictKind.IGNORE
+            action = chance.choice(allowed_verdicts(card)) if verdicts < 3 else VerdictKind.IGNORE
             arguments = {VerdictKind.EDIT: [Changes(body="Edited.")], VerdictKind.FEEDBACK: ["Do this one otherwise"]}
             decided = office.verdict(action, *arguments.get(action, []))
             approved += [decided.approved] if decided.approved else []

@@ -7,8 +7,8 @@ import pytest
 from tests.support.office import model_that
 from tests.support.servers import free_port, listening, wait_for
 from triage.agent.mcp_client import RESULT_CHARACTERS, McpServer, ToolServerError
-from triage.db import outbox
 from triage.domain import Unclear
+from triage.outbox.outbox import Outbox
 from triage.settings.ambient import ToolServer
 
 SHOP = str(Path(__file__).parents[1] / "support/mcp_shop.py")
@@ -70,12 +70,8 @@ def test_a_call_that_is_turned_down_is_not_made_and_the_draft_goes_on(office, sh
 
 
 def test_a_call_that_was_under_way_at_a_crash_is_not_repeated(office, shop, monkeypatch):
-    calls, move = shop(REFUND, REPLY), outbox.move
-
-    def crash_after_the_call(connection, card_id, old, new, **values):
-        return 1 / 0 if new == outbox.Status.DONE else move(connection, card_id, old, new, **values)
-
-    monkeypatch.setattr(outbox, "move", crash_after_the_call)
+    calls = shop(REFUND, REPLY)
+    monkeypatch.setattr(Outbox, "_record", lambda *_: 1 / 0)
     office.verdict("accept")
     office.work(seconds=5)
     assert calls() == ["refund 7"]

@@ -9,7 +9,7 @@ import pytest
 from tests.support.mails import OWNER
 from triage.approvals.corrections import correct
 from triage.approvals.edits import Changes, Invalid
-from triage.approvals.service import Stale, allowed_actions
+from triage.approvals.service import Stale, allowed_verdicts
 from triage.db import cards, outbox
 from triage.domain import CardStatus, Email, Label, NotFound, Priority, VerdictKind
 
@@ -79,7 +79,7 @@ class Walk:
         if not self.office.cards:
             return None
         approvals, card = self.office.approvals, self.random.choice(self.office.cards)
-        allowed = allowed_actions(card)
+        allowed = allowed_verdicts(card)
         [action] = self.random.choices(allowed, [1 if each == VerdictKind.IGNORE else 4 for each in allowed])
         words = f"Words number {len(self.taken)}."
         arguments = {VerdictKind.EDIT: [Changes(body=words)], VerdictKind.FEEDBACK: [words]}.get(action, [])
@@ -136,7 +136,7 @@ class Walk:
             closed = [
                 card_id for card_id in self.approved if cards.get(connection, card_id).status == CardStatus.CLOSED
             ]
-            unsent = {outbox.get(connection, card_id).message_id: self.approved[card_id] for card_id in closed}
+            unsent = {outbox.of_card(connection, each)[-1].message_id: self.approved[each] for each in closed}
         for sent, envelope in zip(self.office.sent, self.office.smtp.received, strict=True):
             approved = unsent.pop(sent["Message-ID"], None)
             if approved is None:

@@ -20,7 +20,8 @@ from tests.support.postgres import Postgres
 from tests.support.web import serving
 from triage.db import cards, credentials, search, tables
 from triage.db.database import Database, is_postgres
-from triage.domain import Address, CardContent, Decision, Email, Message, Priority, system_clock
+from triage.actions.reply import Reply
+from triage.domain import Address, CardContent, Decision, Message, Priority, system_clock
 from triage.settings import load_settings
 from triage.web.app import create_app
 
@@ -60,7 +61,7 @@ def fill(db, count):
                 (tables.mails.insert(), tables.bodies.insert(), index), zip(*made, strict=True), strict=True
             ):
                 connection.execute(statement, list(values))
-        draft = Email(sender=OWNER, to=(Address(email="ada@example.com"),), subject="Re", body=" ".join(WORDS[:60]))
+        draft = Reply(sender=OWNER, to=(Address(email="ada@example.com"),), subject="Re", body=" ".join(WORDS[:60]))
         offer = CardContent(proposal=draft, reason="Invented.", priority=Priority.REPLY)
         ids = [cards.add(connection, "work", f"m{count - 1 - n * THREAD}", str(n), offer, now).id for n in range(CARDS)]
         if is_postgres(connection):

@@ -6,9 +6,11 @@ import pytest
 from tests.support.maildir import deliver, mails_in
 from tests.support.office import calendar_text, model_that
 from triage.agent import runner
+from triage.agent.context import MailContext
 from triage.approvals import lifecycle
 from triage.approvals.edits import Changes
 from triage.domain import Postponed, Upload
+from triage.outbox.outbox import Outbox
 from triage.scheduling.calendar import CalendarError
 
 REPLY = [("write_email", {"body": "Here you are."}), ("done", {})]
@@ -53,7 +55,7 @@ def test_workers_that_race_for_one_approval_send_it_once(drafted):
 
     def race(_):
         try:
-            drafted.services.of_account("work").outbox.carry_out(card, drafted.mail)
+            Outbox(MailContext(drafted.services.of_account("work"), drafted.mail.id), card).carry_out()
         except Postponed:
             return
 

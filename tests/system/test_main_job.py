@@ -18,7 +18,7 @@ from tests.support.ollama import Ollama
 from tests.support.servers import wait_for
 from tests.support.smtp import SmtpServer
 from triage.approvals.edits import Changes
-from triage.approvals.service import allowed_actions
+from triage.approvals.service import allowed_verdicts
 from triage.db import tables
 from triage.domain import VerdictKind
 from triage.mail.parse import parse
@@ -117,7 +117,7 @@ def test_with_a_real_small_model_a_mail_reaches_a_card_and_then_done(office):
         for _ in range(10):
             if not office.cards:
                 break
-            if VerdictKind.ACCEPT in allowed_actions(office.card):
+            if VerdictKind.ACCEPT in allowed_verdicts(office.card):
                 assert office.card.author == "ollama:smol"
                 office.verdict("accept")
             else:

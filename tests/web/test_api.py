@@ -7,7 +7,8 @@ from tests.support.office import model_that
 from tests.support.web import DONE, MEETING, REPLY, app_of, new_token, serving, signed_in, with_token
 from triage.approvals.service import MAX_UPLOAD_BYTES
 from triage.db import accounts, cards
-from triage.domain import CardContent, ToolUse
+from triage.actions.tool_call import ToolCall
+from triage.domain import CardContent
 
 CARDS = "/api/v1/cards"
 
@@ -47,11 +48,12 @@ def test_the_list_shows_what_waits_a_page_at_a_time(office):
 
 
 def test_a_tool_card_shows_its_whole_call(office):
-    call = ToolUse(server="shop", tool="refund", arguments={"order": 7})
+    call = ToolCall(server="shop", tool="refund", arguments={"order": 7})
     with office.start().db.write() as connection:
         cards.add(connection, "work", None, "test", CardContent(proposal=call, reason="", priority=20), office.clock())
     [card] = with_token(office).get(CARDS).json()
-    assert card["proposal"] == {"server": "shop", "tool": "refund", "arguments": {"order": 7}, "text": call.text}
+    text = 'Call refund of shop with:\n{\n  "order": 7\n}'
+    assert card["proposal"] == {"server": "shop", "tool": "refund", "arguments": {"order": 7}, "text": text}
 
 
 def test_a_browser_edits_a_reply_and_attaches_a_file(office):

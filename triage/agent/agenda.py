@@ -26,7 +26,7 @@ class Agenda:
 
 
 def around(approvals: Approvals, calendar: Calendar | None, mail: Mail, slot: Span) -> Agenda:
-    day = day_of(slot.start, approvals.owner(mail.account).zone)
+    day = day_of(slot.start, approvals.zone(mail.account))
     within = Span(start=day.start, end=max(day.end, slot.end))
     with approvals.db.read() as connection:
         held = [span for span in availability.held(connection, mail, approvals.clock()) if span.overlaps(within)]

@@ -2,36 +2,34 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
-from triage.agent.context import MailContext
 from triage.db import cards, outbox
-from triage.db.outbox import Status
-from triage.domain import Email, Mail, Meeting, Proposal, Span
+from triage.domain import Mail, Question, Span
 from triage.scheduling.calendar import CalendarError
 from triage.scheduling.facts import facts
 from triage.scheduling.slots import free_slots, is_free
 from triage.scheduling.wording import describe
+
+if TYPE_CHECKING:
+    from triage.agent.context import MailContext
 
 NOTICE = timedelta(hours=2)  # nothing sooner is offered
 HORIZON = timedelta(days=14)
 _MARGIN = timedelta(hours=4)  # wider than any buffer
 
 
-def claimed_times(proposal: Proposal) -> Sequence[Span]:
-    return [proposal.span] if isinstance(proposal, Meeting) else proposal.offers if isinstance(proposal, Email) else ()
-
-
 def held(connection: Connection, mail: Mail, now: datetime) -> list[Span]:
     """Times on other threads' live cards, and approved meetings that the calendar does not hold."""
-    spans = list(outbox.meetings(connection, mail.account, now, [Status.READY, Status.CLAIMED, Status.DONE]).values())
+    spans = outbox.approved_times(connection, mail.account, now)
     for card in cards.live_drafts(connection, mail.account, outside=mail.thread_id):
-        spans += claimed_times(card.approved or card.proposal)
+        spans += (card.approved or card.proposal).held_times
     return spans
 
 
-def _busy(context: MailContext, windows: Sequence[Span]) -> list[Span]:
+def _busy(context: "MailContext", windows: Sequence[Span]) -> list[Span]:
     if context.services.calendar is None:
         raise CalendarError("no calendar is set up")
     start, end = min(window.start for window in windows), max(window.end for window in windows)
@@ -40,19 +38,19 @@ def _busy(context: MailContext, windows: Sequence[Span]) -> list[Span]:
         return busy + held(connection, context.mail, context.now)
 
 
-def can_meet(context: MailContext, span: Span) -> bool:
+def can_meet(context: "MailContext", span: Span) -> bool:
     """Raises CalendarError where that is unknown."""
     return span.start > context.now and is_free(span, _busy(context, [span]), context.habits.buffer_minutes)
 
 
-def in_working_hours(context: MailContext, span: Span) -> bool:
+def in_working_hours(context: "MailContext", span: Span) -> bool:
     hours = context.habits.working_hours
     start, end = span.start.astimezone(context.owner.zone), span.end.astimezone(context.owner.zone)
     same_day = start.date() == end.date()
     return same_day and start.weekday() in hours.days and hours.start <= start.time() and end.time() <= hours.end
 
 
-def slots_within(context: MailContext, windows: Sequence[Span], minutes: int, limit: int = 3) -> list[Span]:
+def slots_within(context: "MailContext", windows: Sequence[Span], minutes: int, limit: int = 3) -> list[Span]:
     earliest = context.now + NOTICE
     ahead = [Span(start=max(window.start, earliest), end=window.end) for window in windows if window.end > earliest]
     if not ahead:
@@ -68,24 +66,28 @@ def slots_within(context: MailContext, windows: Sequence[Span], minutes: int, li
     )
 
 
-def slots_near(context: MailContext, windows: Sequence[Span], minutes: int, limit: int = 3) -> list[Span]:
+def slots_near(context: "MailContext", windows: Sequence[Span], minutes: int, limit: int = 3) -> list[Span]:
     """In the windows if possible, and otherwise soon after they begin."""
     start = max(context.now, min((window.start for window in windows), default=context.now) - timedelta(hours=12))
     later = Span(start=start, end=start + HORIZON)
     return slots_within(context, windows, minutes, limit) or slots_within(context, [later], minutes, limit)
 
 
-def in_words(context: MailContext, span: Span) -> str:
+def ask_owner(error: CalendarError, question: str) -> Question:
+    return Question(text=f"Triage cannot tell when you are free: {error}. {question}")
+
+
+def in_words(context: "MailContext", span: Span) -> str:
     """As a reply gives a time: in the owner's zone, and in the sender's too if they named one."""
     return describe(span, context.owner.zone, context.language, context.request.their_zone if context.request else None)
 
 
-def for_model(context: MailContext, slots: Sequence[Span]) -> str:
+def for_model(context: "MailContext", slots: Sequence[Span]) -> str:
     zone = context.owner.zone
     return "\n".join(f"{slot.start.astimezone(zone):%Y-%m-%dT%H:%M} = {in_words(context, slot)}" for slot in slots)
 
 
-def mentioned(context: MailContext, body: str, slots: Sequence[Span]) -> tuple[Span, ...]:
+def mentioned(context: "MailContext", body: str, slots: Sequence[Span]) -> tuple[Span, ...]:
     """Those of the slots whose start the text names."""
     named = facts(body)
     days = {key for key in named if not key.startswith(("time", "link", "amount"))}

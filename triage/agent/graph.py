@@ -11,14 +11,15 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, interrupt
 
-from triage.agent import acting, planning, proposing, sorting
+from triage.actions.tool import Finished, Found
+from triage.agent import planning, proposing, sorting, verdicts
 from triage.agent.context import MailContext
 from triage.agent.services import AccountServices
 from triage.agent.state import History, Outcome, State, history_of
-from triage.agent.tools import Finished, Found
-from triage.approvals import lessons, lifecycle, superseding
+from triage.approvals import lessons, lifecycle
 from triage.db import accounts, cards, mails
-from triage.domain import Card, CardContent, CardStatus, Label, Notice, Priority, TriageError
+from triage.domain import Card, CardContent, CardStatus, Label, TriageError
+from triage.llm.prompts import fence
 from triage.mail.addressing import reply_envelope
 
 Graph = CompiledStateGraph[State, None, State, State]
@@ -34,12 +35,7 @@ class Nodes:
             return Command(goto="plan")
         decision = sorting.decision_for(context)
         if decision.label == Label.NOTIFY:
-            priority = Priority.URGENT if decision.urgent else Priority.NOTICE
-            return _show(
-                context,
-                state,
-                CardContent(proposal=Notice(text=decision.reason), reason=decision.reason, priority=priority),
-            )
+            return _show(context, state, proposing.plain_notice(decision))
         return Command(goto="plan" if decision.label == Label.RESPOND else "finish")
 
     def plan(self, state: State) -> Command[Literal["use_tool", "plan", "review", "finish"]]:
@@ -61,8 +57,8 @@ class Nodes:
         match planning.use(context, history, call):
             case None:
                 pass
-            case Found(text):
-                call.settle(Outcome.FOUND, text)
+            case Found(text, untrusted):
+                call.settle(Outcome.FOUND, fence(text) if untrusted else text)
             case Finished():
                 call.settle(Outcome.FOUND, "Done.")
                 if history.has_acted:
@@ -85,7 +81,7 @@ class Nodes:
         card = _card(context, state)
         if card.status != CardStatus.CLOSED or card.verdict is None:
             return Command(goto="finish")
-        trouble = None if acting.ends_the_run(card) else acting.apply(context, history, card, card.verdict)
+        trouble = None if verdicts.ends_the_run(card) else verdicts.apply(context, history, card, card.verdict)
         follow_on = proposing.put(context, state, trouble) if trouble else None
         return Command(goto="learn", update={"history": history.stored(), "follow_on": follow_on and follow_on.id})
 
@@ -93,13 +89,13 @@ class Nodes:
         """Learning is a job of its own, so that its failure cannot hold up or repeat a send."""
         context = self._context(state)
         card = _card(context, state)
-        length_named = bool(context.request and context.request.minutes) if card.proposal.kind == "meeting" else False
+        length_named = bool(context.request and context.request.minutes)
         if event := lessons.from_verdict(context.mail, card, context.now, length_named=length_named):
             with context.services.db.write() as connection:
                 lessons.queue(connection, context.mail, event, context.now)
         if state.get("follow_on"):
             return Command(goto="review", update={"card": state["follow_on"], "follow_on": None})
-        if acting.ends_the_run(card):
+        if verdicts.ends_the_run(card):
             return Command(goto="finish")
         return Command(goto="use_tool" if history_of(state).pending() else "plan")
 
@@ -107,11 +103,7 @@ class Nodes:
         context = self._context(state)
         with context.services.db.write() as connection:
             accounts.lock(connection, context.services.account)
-            made = cards.of_mail(connection, context.mail.id)
-            if not any(card.live for card in made):
-                mails.set_open(connection, context.mail.model_copy(update={"run": state["run"]}), False)
-                if made or context.mail.answered or state["run"]:
-                    superseding.bring_back(connection, context.mail, context.now)
+            lifecycle.finish(connection, context.mail.model_copy(update={"run": state["run"]}), context.now)
 
     def _context(self, state: State) -> MailContext:
         return MailContext(self._services_for(state["account"]), state["mail_id"])

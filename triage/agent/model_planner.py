@@ -13,11 +13,11 @@ from langchain_core.messages import (
     messages_from_dict,
 )
 
+from triage.actions.tool import Tool
 from triage.agent import briefing
 from triage.agent.context import MailContext
-from triage.agent.own_tools import tools_for
 from triage.agent.state import Call, History, Outcome, Turn
-from triage.agent.tools import CheckCalendarAvailability, Done, ScheduleMeeting, SearchMail, Tool
+from triage.agent.tools import Done, tools_for
 from triage.domain import storable
 from triage.llm.errors import ModelMisbehaved, ToolsUnsupported
 from triage.llm.models import Model
@@ -103,15 +103,14 @@ def _narrowed(context: MailContext, history: History) -> dict[str, type[Tool]]:
     since_owner = history.turns[len(history.turns) - history.steps :]
     tried = {call.tool for turn in since_owner for call in turn.calls if call.outcome != Outcome.OVERTAKEN}
     left_out = {call.tool for turn in since_owner for call in turn.calls if call.outcome == Outcome.FOUND}
-    left_out |= tried & {CheckCalendarAvailability.name, SearchMail.name, ScheduleMeeting.name}
     if not history.has_acted:
         left_out.add(Done.name)
-    if context.services.calendar is None:
-        left_out |= {CheckCalendarAvailability.name} | (set() if context.request else {ScheduleMeeting.name})
-    legal = {
-        n: tool for n, tool in tools_for(context).items() if n not in left_out and not tool.barred(context, history)
+    return {
+        name: tool
+        for name, tool in tools_for(context).items()
+        if name not in left_out and not (tool.once and name in tried)
+        if tool.is_relevant(context) and not tool.barred(context, history) and _fits_in_a_union(tool)
     }
-    return {name: tool for name, tool in legal.items() if _fits_in_a_union(tool)}
 
 
 def _fits_in_a_union(tool: type[Tool]) -> bool:

@@ -1,6 +1,8 @@
 """What the graph works with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from memory import Memory
 from triage.agent.mcp_client import McpServer
@@ -9,7 +11,7 @@ from triage.db.database import Database
 from triage.domain import Clock, Owner
 from triage.llm.models import Models
 from triage.mail.mailbox import Mailbox
-from triage.outbox.outbox import Outbox
+from triage.mail.sender import Sender
 from triage.scheduling.calendar import Calendar
 
 
@@ -26,5 +28,9 @@ class AccountServices:
     mailbox: Mailbox
     calendar: Calendar | None
     tool_servers: dict[str, McpServer]
-    outbox: Outbox
+    sender: Sender
+    sync: Callable[[], None]  # reads new mail until none is left
+    read_only: bool
+    copy_to_sent: bool
     clock: Clock
+    outbox: Any = None

@@ -81,7 +81,7 @@ class History(BaseModel):
 
     @property
     def has_acted(self) -> bool:
-        return bool(self.carried_out("write_email") or self.carried_out("schedule_meeting"))
+        return any(call.outcome in (Outcome.ACCEPTED, Outcome.EDITED) for call in self.calls())
 
     @property
     def owner_words(self) -> list[str]:

@@ -1,20 +1,17 @@
-"""The agent's tools. None has an effect: each looks something up, or proposes something for the owner's approval."""
+"""The agent's tools: those that propose actions come with the actions, and the look-ups are here."""
 
-from abc import abstractmethod
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BaseModel, Field, StringConstraints
+from pydantic import Field
 
+from triage import actions
+from triage.actions.meeting import Minutes
+from triage.actions.tool import Finished, Found, Text, Tool, ToolError
 from triage.agent import availability, briefing
 from triage.agent.context import MailContext
 from triage.agent.state import History, Outcome
-from triage.approvals.edits import MAX_TEXT, read_time
 from triage.db import mails
-from triage.domain import Meeting, Proposal, Question, Span, TriageError, storable
-from triage.llm.prompts import fence
-from triage.mail.addressing import parse_addresses
+from triage.domain import Proposal, Question, Span, TriageError
 from triage.mail.attachments import attachment_text
 from triage.scheduling.calendar import CalendarError
 
@@ -24,104 +21,19 @@ SEARCH_EXCERPT = 600
 ATTACHMENT_EXCERPT = 10_000
 MAX_RANGE = timedelta(days=60)
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(storable)]
-Minutes = Annotated[int, Field(ge=0, le=8 * 60, description="0 for the usual")]
-
-
-class ToolError(TriageError):
-    """Goes back to the planner, before any card exists."""
-
-
-@dataclass(frozen=True)
-class Found:
-    text: str
-
-
-@dataclass(frozen=True)
-class Finished:
-    pass
-
-
-class Tool(BaseModel):
-    """A subclass's fields are the tool's arguments, and its docstring is what the model is told."""
-
-    name: ClassVar[str]
-
-    @classmethod
-    def barred(cls, context: MailContext, history: History) -> str | None:
-        """Why the tool cannot be used now, if it cannot."""
-        return "the reply has been sent" if history.carried_out(WriteEmail.name) else None
-
-    @classmethod
-    def parameters(cls) -> dict[str, Any]:
-        schema = cls.model_json_schema()
-        unsaid = ("title", "default", "minLength", "minimum", "maximum", "format")
-        fields = {
-            name: {key: value for key, value in field.items() if key not in unsaid}
-            for name, field in schema["properties"].items()
-        }
-        return {"type": "object", "properties": fields, "required": schema.get("required", [])}
-
-    @abstractmethod
-    def use(self, context: MailContext, history: History) -> Found | Proposal | Finished: ...
-
-
-class WriteEmail(Tool):
-    """Propose the reply, greeting and sign-off included."""
-
-    name = "write_email"
-    body: Text = Field(max_length=2 * MAX_TEXT)
-    sender_only: bool = Field(False, description="Leave out the Cc")
-    add_cc: str = Field("", description="Only if the owner asked")
-
-    def use(self, context: MailContext, history: History) -> Proposal:
-        envelope = context.envelope
-        cc = {address.email: address for address in (() if self.sender_only else envelope.cc)}
-        for address in parse_addresses(self.add_cc[:1000]):
-            if not context.owner.has(address.email) and address.email not in (to.email for to in envelope.to):
-                cc.setdefault(address.email, address)
-        booked = history.carried_out(ScheduleMeeting.name)  # a time that the reply confirms is not an offer
-        offers = () if booked else availability.mentioned(context, self.body, history.slots)
-        return envelope.model_copy(update={"body": self.body, "cc": tuple(cc.values()), "offers": offers})
-
-
-class ScheduleMeeting(Tool):
-    """Propose an invitation for an agreed or requested time."""
-
-    name = "schedule_meeting"
-    title: Text = Field(max_length=200)
-    start: str = Field(description="YYYY-MM-DDTHH:MM, owner's zone")
-    minutes: Minutes = 0
-
-    @classmethod
-    def barred(cls, context: MailContext, history: History) -> str | None:
-        return "the meeting has been booked" if history.carried_out(cls.name) else None
-
-    def use(self, context: MailContext, history: History) -> Proposal:
-        start = read_time(self.start, context.owner.zone)
-        span = Span(start=start, end=start + timedelta(minutes=self.minutes or context.minutes))
-        if start <= context.now:
-            raise ToolError("that time has passed")
-        try:
-            if not availability.can_meet(context, span):
-                history.slots += (free := availability.slots_near(context, [span], self.minutes or context.minutes))
-                raise ToolError(f"the owner is not free then. Free times:\n{availability.for_model(context, free)}")
-        except CalendarError as error:
-            if not history.owner_words:
-                return _ask_instead(error, f"Are you free on {availability.in_words(context, span)}?")
-        envelope = context.envelope
-        guests = (*envelope.to, *envelope.cc)
-        title = " ".join(self.title.split())
-        return Meeting(organizer=envelope.sender, attendees=guests, title=title, start=span.start, end=span.end)
-
 
 class CheckCalendarAvailability(Tool):
     """List free times between two days (YYYY-MM-DD)."""
 
     name = "check_calendar_availability"
+    once = True
     first_day: date
     last_day: date
     minutes: Minutes = 0
+
+    @classmethod
+    def is_relevant(cls, context: MailContext) -> bool:
+        return context.services.calendar is not None
 
     def use(self, context: MailContext, history: History) -> Found | Proposal:
         today = context.now.astimezone(context.owner.zone).date()
@@ -136,19 +48,16 @@ class CheckCalendarAvailability(Tool):
         except CalendarError as error:
             if history.owner_words:
                 return Found(f"Unknown: {error}. Go by what the owner said.")
-            return _ask_instead(error, "Which times suit you?")
+            return availability.ask_owner(error, "Which times suit you?")
         history.slots += slots
         return Found(availability.for_model(context, slots) or "No free time on those days.")
-
-
-def _ask_instead(error: CalendarError, question: str) -> Question:
-    return Question(text=f"Triage cannot tell when you are free: {error}. {question}")
 
 
 class SearchMail(Tool):
     """Search past mail shared with this correspondent."""
 
     name = "search_mail"
+    once = True
     query: Text = Field(max_length=200, description="A few keywords")
 
     def use(self, context: MailContext, history: History) -> Found:
@@ -177,7 +86,7 @@ class ReadAttachment(Tool):
             text = attachment_text(raw, self.file_name) if raw else "The mail is no longer in the mailbox."
         except TriageError as error:
             text = f"It cannot be read: {error}"
-        return Found(fence(text if len(text) <= ATTACHMENT_EXCERPT else f"{text[:ATTACHMENT_EXCERPT]} [cut]"))
+        return Found(text if len(text) <= ATTACHMENT_EXCERPT else f"{text[:ATTACHMENT_EXCERPT]} [cut]", untrusted=True)
 
 
 class AskQuestion(Tool):
@@ -209,4 +118,12 @@ class Done(Tool):
         return Finished()
 
 
-TOOLS: tuple[type[Tool], ...] = (WriteEmail, ScheduleMeeting, CheckCalendarAvailability, SearchMail, AskQuestion, Done)
+BUILT_IN: tuple[type[Tool], ...] = (CheckCalendarAvailability, SearchMail, AskQuestion, Done)
+
+
+def tools_for(context: MailContext) -> dict[str, type[Tool]]:
+    tools = [tool for kind in actions.kinds() for tool in kind.tools(context)]
+    tools += BUILT_IN
+    if any(mail.message.attachments for mail in context.thread):
+        tools.append(ReadAttachment)
+    return {tool.name: tool for tool in tools}

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from triage.domain import Address, Email, Mail, Meeting, Message
+from triage.actions import Action
+from triage.domain import Address, Mail, Message
 
 
-def recipient_warnings(proposal: Email | Meeting, message: Message, thread: Sequence[Mail] = ()) -> list[str]:
-    recipients = (*proposal.to, *proposal.cc, *proposal.bcc) if isinstance(proposal, Email) else proposal.attendees
+def recipient_warnings(action: Action, message: Message, thread: Sequence[Mail] = ()) -> list[str]:
+    recipients = action.recipients
     known = {address.email for each in (message, *(mail.message for mail in thread)) for address in _everyone(each)}
     warnings = [f"{to.email} was added and is not on this thread." for to in recipients if to.email not in known]
     going_to = {address.email for address in recipients}

@@ -6,10 +6,11 @@ from typing import Any
 from sqlalchemy import Connection
 
 from memory import Event
+from triage.actions import Action, actions_of
 from triage.classify.signals import is_automated
 from triage.db import jobs
 from triage.db.database import new_id
-from triage.domain import Card, Email, Label, Mail, Meeting, Message, VerdictKind
+from triage.domain import Card, Label, Mail, Message, Notice, Priority, VerdictKind
 from triage.mail.quoting import split_quoted
 
 _OF_MAIL = " of mail "
@@ -22,29 +23,19 @@ def queue(connection: Connection, mail: Mail, event: Event, now: datetime) -> No
 
 def from_verdict(mail: Mail, card: Card, now: datetime, *, length_named: bool) -> Event | None:
     """A plain accept teaches nothing, and a dismissed notice only means "seen"."""
-    if card.verdict is None or card.proposal.kind == "tool":
+    proposal, verdict = card.proposal, card.verdict
+    if verdict is None or verdict.action == VerdictKind.ACCEPT:
         return None
-    proposal, edited = card.proposal, card.verdict.edited
-    fields: dict[str, Any] = {"about": proposal.kind, "words": card.verdict.text, "minutes_requested": length_named}
-    if isinstance(proposal, Email):
-        fields |= _draft(proposal) | ({"after": edited.body} if isinstance(edited, Email) else {})
-    if isinstance(proposal, Meeting):
-        fields["minutes_before"] = proposal.minutes
-        fields["minutes_after"] = edited.minutes if isinstance(edited, Meeting) else None
-    match card.verdict.action, proposal.kind:
-        case VerdictKind.EDIT, _:
-            kind = "edit"
-        case VerdictKind.FEEDBACK, "notice":
-            kind = "notice_reply"
-        case VerdictKind.FEEDBACK, "question":
-            kind = "answer"
-        case VerdictKind.FEEDBACK, _:
-            kind = "feedback"
-        case VerdictKind.IGNORE, "email" | "meeting":
-            kind = "ignored_draft"
-        case _:
-            return None
-    return _event(f"card {card.id}", kind, mail, now, fields)
+    if verdict.action != VerdictKind.FEEDBACK and card.priority >= Priority.TROUBLE:
+        return None  # the owner has approved this draft once, and is now only dealing with its failure
+    fields = {"about": proposal.kind, "words": verdict.text, "minutes_requested": length_named}
+    if isinstance(proposal, Action):
+        lesson = proposal.lesson(next(iter(actions_of(verdict.edited)), None))
+        kind = "ignored_draft" if verdict.action == VerdictKind.IGNORE else verdict.action.value
+        return None if lesson is None else _event(f"card {card.id}", kind, mail, now, fields | lesson)
+    if verdict.action == VerdictKind.IGNORE:
+        return None
+    return _event(f"card {card.id}", "notice_reply" if isinstance(proposal, Notice) else "answer", mail, now, fields)
 
 
 def from_correction(mail: Mail, label: Label, now: datetime, *, always: bool) -> Event:
@@ -59,13 +50,9 @@ def corrected_mail(event_id: str) -> str:
 
 def from_reply_elsewhere(mail: Mail, card: Card, reply: Message, now: datetime) -> Event:
     fields: dict[str, Any] = {"about": "notice", "after": split_quoted(reply.body)[0].strip()}
-    if isinstance(card.proposal, Email):
-        fields |= {"about": "email"} | _draft(card.proposal)
+    if isinstance(card.proposal, Action) and card.proposal.is_draft:
+        fields |= {"about": card.proposal.kind} | (card.proposal.lesson(None) or {})
     return _event(f"card {card.id}", "sent_elsewhere", mail, now, fields)
-
-
-def _draft(email: Email) -> dict[str, Any]:
-    return {"before": email.body, "recipients": tuple(to.email for to in (*email.to, *email.cc))}
 
 
 def _event(event_id: str, kind: str, mail: Mail, now: datetime, fields: dict[str, Any]) -> Event:

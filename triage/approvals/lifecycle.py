@@ -8,9 +8,21 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from triage.actions import actions_of, steps_of
 from triage.approvals import superseding
 from triage.db import cards, jobs, mails, outbox
-from triage.domain import Card, CardContent, CardStatus, Email, Mail, Meeting, Notice, Priority, VerdictKind
+from triage.domain import (
+    Card,
+    CardContent,
+    CardStatus,
+    Decision,
+    Label,
+    Mail,
+    Notice,
+    Priority,
+    Step,
+    VerdictKind,
+)
 
 
 def offer(
@@ -97,11 +109,11 @@ def take_verdict(connection: Connection, card: Card, now: datetime) -> Card:
     mails.note(connection, card.mail_id, now, f"Card {card.id} was {taken.outcome}.")
     if action != VerdictKind.IGNORE:
         mails.set_open(connection, mails.get(connection, card.mail_id), True)
-    if isinstance(approved := card.approved, Email | Meeting):
-        domain = (approved.sender if isinstance(approved, Email) else approved.organizer).domain
-        outbox.add(connection, card, f"<{secrets.token_hex(12)}@{domain.encode('idna').decode()}>", now)
-    elif approved:
-        outbox.add(connection, card, f"tool call {card.id}", now)
+    actions = actions_of(card.approved)
+    for number, (position, step) in enumerate(steps_of(card.approved)):
+        author = actions[position].author
+        domain = author.domain.encode("idna").decode() if author else "invalid"
+        outbox.add(connection, card, number, f"<{secrets.token_hex(12)}@{domain}>", step.reserves, now)
     return taken
 
 
@@ -117,6 +129,39 @@ def _outcome(card: Card, action: VerdictKind) -> str:
             return "answered"
         case _:
             return "sent back with feedback"
+
+
+def finish(connection: Connection, mail: Mail, now: datetime) -> None:
+    """End the mail's run, unless it has a live card."""
+    made = cards.of_mail(connection, mail.id)
+    if not any(card.live for card in made):
+        mails.set_open(connection, mail, False)
+        if made or mail.answered or mail.run:
+            superseding.bring_back(connection, mail, now)
+
+
+def hand_over(connection: Connection, mail_id: str, cause: str, now: datetime) -> None:
+    """Give the owner a mail whose job keeps failing. A new run starts from the notice."""
+    text = f"Triage could not handle this mail: {cause}."
+    trace = (Step(stage="failure", finding=text),)
+    mails.decide(connection, mail_id, Decision(label=Label.NOTIFY, reason=text, decided_by="failure", trace=trace), now)
+    made = cards.of_mail(connection, mail_id)
+    if any(card.status == CardStatus.WAITING for card in made):
+        return
+    if card_id := outbox.under_way(connection, mail_id):
+        begun = any(entry.status != outbox.Status.READY for entry in outbox.of_card(connection, card_id))
+        outbox.stop(connection, card_id, text)
+        text += " It is unclear whether what you approved was sent." if begun else " What you approved was not sent."
+    for card in made:
+        if card.live:
+            cards.change(connection, card, now, status=CardStatus.RETIRED, outcome="retired after a failure")
+            text += " Your verdict was not carried out."
+    mails.start_next_run(connection, mail_id)
+    mail = mails.get(connection, mail_id)
+    if made and made[-1].verdict and made[-1].verdict.action == VerdictKind.IGNORE:
+        mails.set_open(connection, mail, False)
+    else:
+        offer(connection, mail, f"mail {mail.id} run {mail.run} failure", trouble(text), now)
 
 
 def trouble(text: str) -> CardContent:

@@ -1,81 +1,40 @@
 """Cards and mail as JSON, the same for `--json` and for the API."""
 
 from datetime import datetime
-from typing import Any, Literal, Self
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
-from pydantic import ConfigDict, Field
+from pydantic import Field, SerializeAsAny
 
+from triage import actions
 from triage.db.cards import Listed
-from triage.domain import (
-    Address,
-    Card,
-    CardStatus,
-    Email,
-    Frozen,
-    Label,
-    Mail,
-    Meeting,
-    Message,
-    Proposal,
-    Step,
-    ToolUse,
-)
+from triage.domain import Card, CardStatus, Label, Mail, Message, Proposal, Record, Step, TextRecord
+
+if TYPE_CHECKING:
+    ProposalRecord = Any
+else:
+    # A kind that is added after this import needs a record that subclasses one of these, such as TextRecord.
+    _RECORDS = [get_type_hints(kind.record)["return"] for kind in actions.kinds()]
+    ProposalRecord = SerializeAsAny[reduce(or_, _RECORDS) | TextRecord]
 
 
-class Record(Frozen):
-    model_config = ConfigDict(serialize_by_alias=True)
-
-
-class TextRecord(Record):
-    """What a notice says, or a question asks."""
-
-    text: str
-
-
-class EmailRecord(Record):
-    to: list[str]
-    cc: list[str]
-    bcc: list[str]
-    sender: str = Field(serialization_alias="from")
-    subject: str
-    body: str
-    uploads: list[str]
-    names: dict[str, str] = Field(description="Display names, by address.")
-
-
-class MeetingRecord(Record):
-    attendees: list[str]
-    title: str
-    start: datetime
-    end: datetime
-    location: str
-    description: str
-    organizer: str
-    minutes: int
-    names: dict[str, str] = Field(description="Display names, by address.")
-
-
-class ToolRecord(TextRecord):
-    """A call of one of the owner's tools."""
-
-    server: str
-    tool: str
-    arguments: dict[str, Any]
-
-
-ProposalRecord = EmailRecord | MeetingRecord | ToolRecord | TextRecord
+class ActionRecord(Record):
+    kind: str
+    proposal: ProposalRecord
 
 
 class CardRecord(Record):
     id: str
     account: str
-    kind: Literal["notice", "question", "email", "meeting", "tool"]
+    kind: str = Field(json_schema_extra={"enum": [*Proposal.kinds]})
     status: CardStatus
     mail_id: str | None = Field(description="Null for trouble with the account itself.")
     message_id: str | None
     sender: str | None = Field(serialization_alias="from")
     subject: str
     proposal: ProposalRecord = Field(description="After an edit, what was approved.")
+    then: list[ActionRecord] = Field(description="Further actions that the same approval covers, in order.")
     reason: str = Field(description="Why the card is here.")
     author: str = Field(description='"system", "template", or the model that wrote it.')
     warnings: list[str]
@@ -96,7 +55,9 @@ class CardRecord(Record):
 
     @classmethod
     def _with(cls, card: Card, message_id: str | None, sender: str, subject: str, **more: Any) -> Self:
-        own: dict[str, Any] = {"kind": card.proposal.kind, "proposal": _proposal(card.approved or card.proposal)}
+        shown = card.approved or card.proposal
+        then = [ActionRecord(kind=action.kind, proposal=action.record()) for action in actions.actions_of(shown)[1:]]
+        own: dict[str, Any] = {"kind": shown.kind, "proposal": shown.record(), "then": then}
         return cls(**vars(card) | own, message_id=message_id, sender=sender or None, subject=subject, **more)
 
 
@@ -133,36 +94,3 @@ class DecisionRecord(Record):
 
 def decision_record(mail: Mail) -> dict[str, Any]:
     return DecisionRecord.of(mail).model_dump(mode="json")
-
-
-def _proposal(proposal: Proposal) -> ProposalRecord:
-    if isinstance(proposal, Email):
-        return EmailRecord(
-            to=_bare(proposal.to),
-            cc=_bare(proposal.cc),
-            bcc=_bare(proposal.bcc),
-            sender=proposal.sender.email,
-            subject=proposal.subject,
-            body=proposal.body,
-            uploads=list(proposal.uploads),
-            names=_names(proposal.sender, *proposal.to, *proposal.cc, *proposal.bcc),
-        )
-    if isinstance(proposal, Meeting):
-        return MeetingRecord(
-            **proposal.model_dump(include={"title", "start", "end", "location", "description"}),
-            attendees=_bare(proposal.attendees),
-            organizer=proposal.organizer.email,
-            minutes=proposal.minutes,
-            names=_names(proposal.organizer, *proposal.attendees),
-        )
-    if isinstance(proposal, ToolUse):
-        return ToolRecord(**proposal.model_dump(), text=proposal.text)
-    return TextRecord(text=proposal.text)
-
-
-def _bare(addresses: tuple[Address, ...]) -> list[str]:
-    return [address.email for address in addresses]
-
-
-def _names(*everyone: Address) -> dict[str, str]:
-    return {address.email: address.name for address in everyone if address.name}

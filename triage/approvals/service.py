@@ -2,20 +2,20 @@
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from triage.approvals import edits, lifecycle
-from triage.approvals.edits import Changes, Invalid
+from triage.actions import Action, edits
+from triage.actions.edits import Changes, Invalid
+from triage.approvals import lifecycle
 from triage.db import accounts, cards, jobs, mails, workers
 from triage.db.database import Database
 from triage.domain import (
     Card,
     CardStatus,
     Clock,
-    Email,
     Mail,
-    Meeting,
     Message,
     NotFound,
     Owner,
@@ -46,11 +46,10 @@ def _why_stale(card: Card) -> str:
     return f"card {card.id} was already {card.outcome}{following}"
 
 
-def allowed_actions(card: Card) -> tuple[VerdictKind, ...]:
-    if isinstance(card.proposal, Email | Meeting):
-        return tuple(VerdictKind)
-    if card.proposal.kind == "tool":
-        return (VerdictKind.ACCEPT, VerdictKind.FEEDBACK, VerdictKind.IGNORE)
+def allowed_verdicts(card: Card) -> tuple[VerdictKind, ...]:
+    if isinstance(card.proposal, Action):
+        editable = card.proposal.fields(ZoneInfo("UTC")) is not None
+        return tuple(kind for kind in VerdictKind if editable or kind != VerdictKind.EDIT)
     return (VerdictKind.FEEDBACK, VerdictKind.IGNORE) if card.mail_id else (VerdictKind.IGNORE,)
 
 
@@ -64,7 +63,11 @@ class Approvals:
         self.accounts = [name for name in settings.accounts if only is None or name in only]
 
     def owner(self, account: str) -> Owner:
-        return self.settings.accounts[account].owner
+        with self.db.read() as connection:
+            return accounts.owner(connection, account, self.settings.accounts[account].owner)
+
+    def zone(self, account: str) -> ZoneInfo:
+        return ZoneInfo(self.settings.accounts[account].timezone)
 
     def waiting(self, *, limit: int | None = None, offset: int = 0, snoozed: bool = False) -> list[cards.Listed]:
         with self.db.read() as connection:
@@ -135,33 +138,46 @@ class Approvals:
         with self.db.write() as connection:
             return self._change(connection, card, snoozed_until=until, announced=False)
 
-    def edited(self, card: Card, changes: Changes) -> Email | Meeting:
+    def fields(self, card: Card) -> Changes | None:
+        """What an edit starts from. None for a card that takes no edit."""
+        shown = card.approved or card.proposal
+        return shown.fields(self.zone(card.account)) if isinstance(shown, Action) else None
+
+    def edited(self, card: Card, changes: Changes) -> Action:
         """The proposal as `edit` would approve it."""
-        edited = edits.apply(card.proposal, changes, self.owner(card.account).zone)
-        if isinstance(edited, Meeting) and edited.start < self.clock():
-            raise Invalid("the meeting would start in the past")
-        if isinstance(edited, Email):
-            _check_size(sum(len(upload.content) for upload in self.uploads(card, edited)))
+        action, zone = card.proposal, self.zone(card.account)
+        if not isinstance(action, Action) or (fields := action.fields(zone)) is None:
+            raise Invalid(f"a {action.noun} cannot be edited")
+        before = fields.model_dump(exclude_none=True)
+        if action.upload_ids is not None:
+            before["uploads"] = action.upload_ids
+        given = {key: value for key, value in changes.model_dump(exclude_none=True).items() if value != before.get(key)}
+        if foreign := sorted(key for key in given.keys() - before.keys() if given[key]):
+            raise Invalid(f"a {action.noun} has no {foreign[0]}")
+        edited = action.edited(Changes(**given), zone, self.clock())
+        _check_size(sum(len(upload.content) for upload in self.uploads(card, edited).values()))
         return edited
 
     def attach(self, card_id: str, upload: Upload) -> str:
         """Store a file, and return the id by which an edit of this card attaches it."""
         card = self.open_for(card_id, VerdictKind.EDIT)
-        if not isinstance(card.proposal, Email):
-            raise Invalid("only an email takes attachments")
+        if not isinstance(card.proposal, Action) or card.proposal.upload_ids is None:
+            raise Invalid(f"a {card.proposal.noun} takes no attachments")
         _check_size(len(upload.content))
         with self.db.write() as connection:
             return cards.add_upload(connection, card.id, upload)
 
-    def uploads(self, card: Card, email: Email) -> list[Upload]:
+    def uploads(self, card: Card, action: Action) -> dict[str, Upload]:
+        """By id."""
+        ids = action.upload_ids or ()
         with self.db.read() as connection:
-            return cards.get_uploads(connection, card.mail_id, email.uploads)
+            return dict(zip(ids, cards.get_uploads(connection, card.mail_id, ids), strict=True))
 
     def open_for(self, card_id: str, action: VerdictKind) -> Card:
         card = self.card(card_id)
         if card.status != CardStatus.WAITING:
             raise Stale(card)
-        if action not in (allowed := allowed_actions(card)):
+        if action not in (allowed := allowed_verdicts(card)):
             raise Invalid(f"card {card.id} is a {card.proposal.kind}, which takes {' or '.join(allowed)}")
         return card
 

@@ -35,8 +35,7 @@ def edited_in_editor(fields: Changes) -> Iterator[Changes]:
 
 
 def as_text(fields: Changes) -> str:
-    headers = fields.model_dump(exclude_none=True, exclude={"body"})
-    lines = [f"{name.capitalize()}: {' '.join(harmless(str(value)).split())}" for name, value in headers.items()]
+    lines = [f"{name}: {harmless(value)}" for name, value in fields.headers().items()]
     return "\n".join([*lines, "", fields.body or ""]) + "\n"
 
 

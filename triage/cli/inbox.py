@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from triage.approvals import edits
-from triage.approvals.edits import Changes
+from triage.actions import Action, actions_of
+from triage.actions.edits import Changes
 from triage.approvals.records import CardRecord
-from triage.approvals.service import MAX_UPLOAD_BYTES, Approvals, allowed_actions
-from triage.cli.editor import as_text, edited_in_editor
+from triage.approvals.service import MAX_UPLOAD_BYTES, Approvals, allowed_verdicts
+from triage.cli.editor import edited_in_editor
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, show_table, tell
 from triage.cli.session import local, open_approvals, warn_if_no_worker
-from triage.domain import THREAD_MOVES, Card, CardStatus, Email, Meeting, Upload, VerdictKind
+from triage.domain import THREAD_MOVES, Card, CardStatus, Upload, VerdictKind
 
 app = command_group("List waiting cards and give verdicts.")
 
@@ -58,8 +58,8 @@ def list_cards(
 
 def _nudged(approvals: Approvals, card: Card, sender: str) -> str | None:
     """A nudge follows the owner's own mail, so its sender would say nothing."""
-    if isinstance(card.proposal, Email) and approvals.owner(card.account).has(sender):
-        return f"You, to {card.proposal.to[0].name or card.proposal.to[0].email}"
+    if isinstance(card.proposal, Action) and card.proposal.is_draft and approvals.owner(card.account).has(sender):
+        return f"You, to {card.proposal.recipients[0].name or card.proposal.recipients[0].email}"
     return None
 
 
@@ -95,15 +95,17 @@ def _show_proposal(approvals: Approvals, card: Card) -> None:
     for warning in card.warnings:
         show(f"Check: {warning}")
     show()
-    if isinstance(proposal, Email | Meeting):
-        owner = approvals.owner(card.account)
-        show(f"From: {proposal.sender}" if isinstance(proposal, Email) else f"Time zone: {owner.timezone}")
-        lines = as_text(edits.as_fields(proposal, owner.zone)).split("\n")
-        show("\n".join(line for line in lines if line not in ("Cc: ", "Bcc: ", "Location: ")).rstrip() + "\n")
-    else:
-        show(f"{proposal.text}\n")
+    zone = approvals.zone(card.account)
+    if not isinstance(proposal, Action):
+        show(f"{proposal.summary(zone)}\n")
+    for position, action in enumerate(actions_of(proposal)):
+        if position:
+            show(f"Then, under the same approval, this {action.noun}:")
+        show(f"{action.full_text(zone)}\n")
+        for upload in approvals.uploads(card, action).values():
+            show(f"With the file {upload.name}")
     if card.status == CardStatus.WAITING:
-        tell(f"triage inbox {'|'.join(allowed_actions(card))} {card.id}")
+        tell(f"triage inbox {'|'.join(allowed_verdicts(card))} {card.id}")
     elif card.successor:
         tell(f"Card {card.successor} follows it.")
 
@@ -136,12 +138,11 @@ def edit(
     )
     with open_approvals(account) as approvals:
         card = approvals.open_for(card_id, VerdictKind.EDIT)
-        assert isinstance(card.proposal, Email | Meeting)
         uploads = {"uploads": tuple(approvals.attach(card.id, _upload(path)) for path in attach)} if attach else {}
         if changes != Changes():
             decided = approvals.edit(card.id, changes.model_copy(update=uploads))
         else:
-            with edited_in_editor(edits.as_fields(card.proposal, approvals.owner(card.account).zone)) as typed:
+            with edited_in_editor(approvals.fields(card) or Changes()) as typed:
                 decided = approvals.edit(card.id, typed.model_copy(update=uploads))
         _report(approvals, decided, as_json)
 
@@ -178,7 +179,7 @@ def snooze(
 
     with open_approvals(account) as approvals:
         card, words = approvals.card(card_id), " ".join(when)
-        until = None if words == "now" else parse_when(words, approvals.clock(), approvals.owner(card.account).zone)
+        until = None if words == "now" else parse_when(words, approvals.clock(), approvals.zone(card.account))
         card = approvals.snooze(card.id, until)
         if as_json:
             _show_record(approvals, card)

@@ -89,8 +89,8 @@ def live_from(connection: Connection, account: str, origin_prefix: str) -> list[
 
 
 def live_drafts(connection: Connection, account: str, *, outside: str) -> list[Card]:
-    """The account's emails and meetings, but for those of one thread."""
-    query = select(cards).join(mails).where(cards.c.status.in_(LIVE), cards.c.kind.in_(["email", "meeting"]))
+    """The account's cards with actions, but for those of one thread."""
+    query = select(cards).join(mails).where(cards.c.status.in_(LIVE), cards.c.kind.not_in(["notice", "question"]))
     query = query.where(cards.c.account == account, mails.c.thread_id != outside)
     return [_card(row) for row in connection.execute(query)]
 

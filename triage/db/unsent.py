@@ -5,11 +5,11 @@ from datetime import datetime
 from sqlalchemy import Connection, or_, select
 
 from triage.db.cards import LIVE
-from triage.db.outbox import Status
+from triage.db.outbox import UNFINISHED, Status
 from triage.db.tables import cards, jobs, mails, outbox
 from triage.domain import Card, CardStatus
 
-_UNFINISHED = outbox.c.status.in_([Status.READY, Status.CLAIMED])
+_UNFINISHED = outbox.c.status.in_(UNFINISHED)
 
 
 def open_cards(connection: Connection) -> list[Card]:
@@ -19,10 +19,10 @@ def open_cards(connection: Connection) -> list[Card]:
     return [Card.model_validate(row) for row in connection.execute(query).mappings()]
 
 
-def carried_out(connection: Connection) -> dict[str, str]:
-    """The mail of each card that went out."""
-    query = select(cards.c.id, cards.c.mail_id).join(outbox).where(outbox.c.status == Status.DONE)
-    return {row.id: row.mail_id for row in connection.execute(query)}
+def carried_out(connection: Connection) -> set[tuple[str, str, int]]:
+    """Each step that is done, as (mail, card, step)."""
+    query = select(cards.c.mail_id, cards.c.id, outbox.c.step).join(outbox).where(outbox.c.status == Status.DONE)
+    return {(row.mail_id, row.id, row.step) for row in connection.execute(query)}
 
 
 def take_from_outbox(connection: Connection, card_id: str) -> None:

@@ -3,15 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from triage.domain import TriageError
+from triage.domain import NotDone
 
 
-class NotSent(TriageError):
+class NotSent(NotDone):
     """The mail certainly did not leave."""
-
-    def __init__(self, message: str, *, temporary: bool = False) -> None:
-        super().__init__(message)
-        self.temporary = temporary
 
 
 @dataclass(frozen=True)

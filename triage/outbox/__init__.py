@@ -1,1 +1,1 @@
-"""The only code that sends mail or books a meeting."""
+"""The only code that carries out an action."""

@@ -1,21 +1,16 @@
 """Whether things have moved on since a card was made, so that its approved action must not go out."""
 
-from datetime import datetime
-
 from sqlalchemy import Connection
 
+from triage.actions import Action
 from triage.classify.signals import is_automated
 from triage.db import cards, mails, outbox
-from triage.domain import Card, Email, Label, Mail, Meeting, Span
+from triage.domain import Card, Label, Mail
 from triage.mail.arrival import is_automatic
 
 
-def reason_to_hold(
-    connection: Connection, card: Card, approved: Email | Meeting, mail: Mail, now: datetime
-) -> str | None:
-    if any(offer.start < now for offer in _offers_as_drafted(card)):
-        return "a time that it offers has passed"
-    recipients = {to.email for to in (approved.to if isinstance(approved, Email) else approved.attendees)}
+def reason_to_hold(connection: Connection, card: Card, action: Action, mail: Mail) -> str | None:
+    recipients = {to.email for to in action.recipients}
     thread_id = mails.get(connection, mail.id).thread_id
     # Mail that was stored before the card, and is still undecided, has not replaced it yet.
     undecided = [m for m in mails.thread(connection, thread_id) if m.open and m.decision is None and not m.outgoing]
@@ -30,13 +25,6 @@ def reason_to_hold(
         elif (other.open or other.follows(mail)) and not is_automated(message) and not _ruled_out(other):
             return f"{message.sender or 'someone'} wrote in the thread after this was drafted"
     return None
-
-
-def _offers_as_drafted(card: Card) -> tuple[Span, ...]:
-    """Once the owner has rewritten the text, it is unknown which times it still offers."""
-    drafted, approved = card.proposal, card.approved
-    unchanged = isinstance(drafted, Email) and isinstance(approved, Email) and approved.body == drafted.body
-    return drafted.offers if isinstance(drafted, Email) and unchanged else ()
 
 
 def _ruled_out(mail: Mail) -> bool:

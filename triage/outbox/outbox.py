@@ -1,162 +1,153 @@
-"""Carrying out an approved action, at most once."""
+"""The one loop that carries out an approved card: each step in order, claimed first, and at most once."""
 
-import contextlib
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import Any
 
-from triage.db import accounts, arrivals, cards, jobs, mails, outbox
-from triage.db.database import Database
+from triage.actions import Action, actions_of, steps_of
+from triage.actions.base import Attempt, Result, Step
+from triage.actions.sending import SendMail
+from triage.agent.context import MailContext
+from triage.db import accounts, outbox
 from triage.db.outbox import OutboxEntry, Status
-from triage.domain import Card, Clock, Email, Mail, Meeting, Owner, Postponed, TriageError, Unclear, system_clock
-from triage.mail.arrival import arrival
-from triage.mail.mailbox import MailboxError
-from triage.mail.parse import parse
-from triage.mail.sender import NotSent, Outgoing, Receipt, Sender
+from triage.domain import Card, NotDone, Postponed, TriageError
 from triage.outbox.holds import reason_to_hold
-from triage.outbox.letters import letter, meeting_uid
-from triage.scheduling.calendar import Calendar
-from triage.scheduling.slots import is_free
 
 log = logging.getLogger(__name__)
 
 KEEP_TRYING_FOR = timedelta(hours=4)
-CLASH = "this time is no longer free in your calendar"
 
 
-@dataclass
+@dataclass(frozen=True)
+class Progress:
+    """Where one step of a card stands."""
+
+    position: int  # of its action among the card's
+    action: Action
+    step: Step
+    attempt: Attempt
+
+    @property
+    def entry(self) -> OutboxEntry:
+        return self.attempt.entry
+
+
 class Outbox:
-    db: Database
-    owner: Owner
-    sender: Sender
-    calendar: Calendar | None
-    sync: Callable[[], None]
-    read_only: bool = False
-    copy_to_sent: bool = False
-    clock: Clock = system_clock
+    def __init__(self, context: MailContext, card: Card) -> None:
+        self.context, self.card = context, card
+        self.services, self.db = context.services, context.services.db
 
-    def carry_out(self, card: Card, mail: Mail) -> OutboxEntry:
-        """Bring the card's outbox entry to a final status. Safe to repeat; raises Postponed to be repeated."""
-        approved = card.approved
-        assert isinstance(approved, Email | Meeting)
-        entry = self._entry(card.id)
-        if entry.status == Status.READY:
-            try:
-                self._attempt(entry, card, approved, mail)
-            except Postponed:
-                raise
-            except TriageError as error:
-                self._fail(entry, Status.READY, error)
-        elif entry.status == Status.CLAIMED:
-            self._settle(entry, mail, self.outgoing(card, mail), entry.ticket, "Triage stopped while sending")
-        entry = self._entry(card.id)
-        if entry.status in (Status.READY, Status.CLAIMED):
-            raise Postponed("another worker is sending this")
-        return entry
+    def carry_out(self) -> list[Progress]:
+        """Bring every step to a final status. Safe to repeat; raises Postponed to be repeated."""
+        for number in range(len(self.progress())):
+            current = self.progress()[number]
+            if current.entry.status == Status.READY:
+                self._attempt(current)
+            elif current.entry.status == Status.CLAIMED:
+                self._settle(current, "Triage stopped while doing it")
+            status = self.progress()[number].entry.status
+            if status in outbox.UNFINISHED:
+                raise Postponed("another worker is carrying this out")
+            if status != Status.DONE:
+                break
+        return self.progress()
 
-    def outgoing(self, card: Card, mail: Mail) -> Outgoing:
-        approved = card.approved
-        assert isinstance(approved, Email | Meeting)
+    def progress(self) -> list[Progress]:
         with self.db.read() as connection:
-            entry = outbox.get(connection, card.id)
-            uploads = cards.get_uploads(connection, mail.id, approved.uploads) if isinstance(approved, Email) else []
-        return letter(approved, mail, self.owner, entry.message_id, entry.created_at, uploads)
+            entries = outbox.of_card(connection, self.card.id)
+        actions = actions_of(self.card.approved)
+        steps = [(position, actions[position], step) for position, step in steps_of(self.card.approved)]
+        attempts = [Attempt(self.context, *pair) for pair in zip(entries, [None, *entries], strict=False)]
+        return [Progress(*step, attempt) for step, attempt in zip(steps, attempts, strict=True)]
 
-    def _attempt(self, entry: OutboxEntry, card: Card, approved: Email | Meeting, mail: Mail) -> None:
-        if self.read_only:
-            raise NotSent("this account is read-only; remove `read_only` from its settings")
-        self.sync()
-        with self.db.read() as connection:
-            hold = reason_to_hold(connection, card, approved, mail, self.clock())
-        if hold:
-            self._move(entry, Status.READY, Status.HELD, detail=hold)
+    def sent_mail(self) -> list[bytes]:
+        done = [each for each in self.progress() if each.entry.status == Status.DONE]
+        sent = [(each.step, each.attempt) for each in done if each.step.is_needed(each.attempt)]
+        return [step.outgoing(attempt).raw for step, attempt in sent if isinstance(step, SendMail)]
+
+    def _attempt(self, current: Progress) -> None:
+        if not current.step.is_needed(current.attempt):
+            self._record(current, Result())
             return
-        if isinstance(approved, Meeting) and self._book(entry, card, approved, mail):
-            self._move(entry, Status.READY, Status.DONE)
-            return
-        outgoing = self.outgoing(card, mail)
-        ticket = entry.ticket or self.sender.prepare(outgoing)
-        if self._claim(entry, ticket):
-            self._send(entry, mail, outgoing, ticket)
-
-    def _book(self, entry: OutboxEntry, card: Card, meeting: Meeting, mail: Mail) -> bool:
-        """True if the calendar has invited the guests; otherwise the invitation goes by mail."""
-        uid = meeting_uid(mail, meeting)
-        if not (self.calendar and self.calendar.has(uid)):
-            if meeting.start < self.clock():
-                raise NotSent("the meeting's time has passed")
-            with self.db.read() as connection:
-                booked = outbox.meetings(connection, card.account, meeting.start, [Status.CLAIMED, Status.DONE])
-            busy = [*booked.values(), *(self.calendar.busy(meeting.span) if self.calendar else ())]
-            knowingly = (
-                CLASH in card.reason and isinstance(card.proposal, Meeting) and card.proposal.span == meeting.span
-            )
-            if not is_free(meeting.span, busy) and not knowingly:
-                raise NotSent(CLASH)
-        if self.calendar is None:
-            return False
-        invited = not self.calendar.book(uid, meeting)
-        if invited or self.calendar.has(uid):  # from now on the calendar says whether the time is busy
-            self._move(entry, Status.READY, Status.READY, starts_at=None, ends_at=None)
-        return invited
-
-    def _claim(self, entry: OutboxEntry, ticket: str | None) -> bool:
-        return self._move(entry, Status.READY, Status.CLAIMED, ticket=ticket)
-
-    def _send(self, entry: OutboxEntry, mail: Mail, outgoing: Outgoing, ticket: str | None) -> None:
         try:
-            receipt = self.sender.send(outgoing, ticket)
-        except NotSent as error:
-            self._fail(entry, Status.CLAIMED, error)
-        except Unclear as error:
-            self._settle(entry, mail, outgoing, ticket, str(error))
+            if hold := self._reason_to_hold(current):
+                self._stop(current, Status.READY, Status.HELD, hold)
+                return
+            entry = replace(current.entry, ticket=current.step.prepare(current.attempt))
+            current = replace(current, attempt=replace(current.attempt, entry=entry))
+            claimed = self._claim(current)
+        except TriageError as error:
+            self._fail(current, Status.READY, error)
+            return
+        if claimed:
+            self._perform(current)
+
+    def _reason_to_hold(self, current: Progress) -> str | None:
+        if not current.action.recipients:
+            return None
+        if self.services.read_only:
+            raise NotDone("this account is read-only; remove `read_only` from its settings")
+        self.services.sync()
+        drafted = actions_of(self.card.proposal)[current.position]
+        if reason := current.action.reason_to_hold(drafted, self.services.clock()):
+            return reason
+        with self.db.read() as connection:
+            return reason_to_hold(connection, self.card, current.action, self.context.mail)
+
+    def _claim(self, current: Progress) -> bool:
+        with self.db.write() as connection:
+            accounts.lock(connection, self.card.account)
+            current.step.check_claim(connection, current.attempt)
+            return outbox.move(connection, current.entry, Status.READY, Status.CLAIMED, ticket=current.entry.ticket)
+
+    def _perform(self, current: Progress) -> None:
+        try:
+            result = current.step.perform(current.attempt)
+        except NotDone as error:
+            self._fail(current, Status.CLAIMED, error)
+        except TriageError as error:
+            self._settle(current, str(error))
         else:
-            self._record(entry, mail, outgoing, receipt)
+            self._record(current, result)
 
-    def _settle(self, entry: OutboxEntry, mail: Mail, outgoing: Outgoing, ticket: str | None, cause: str) -> None:
-        """Find out what became of an attempt whose result was lost. Nothing is sent again without proof."""
-        with contextlib.suppress(MailboxError):
-            self.sync()
-        with self.db.read() as connection:
-            in_sent = mails.is_in_sent(connection, entry.account, entry.message_id)
+    def _settle(self, current: Progress, cause: str) -> None:
+        """Find out what became of an attempt whose result was lost. Nothing is repeated without proof."""
         try:
-            self._record(entry, mail, outgoing, Receipt() if in_sent else self.sender.verify(outgoing, ticket))
-        except NotSent as error:
-            self._fail(entry, Status.CLAIMED, error)
-        except Unclear:
-            self._move(entry, Status.CLAIMED, Status.UNCLEAR, detail=cause)
+            result = current.step.verify(current.attempt)
+        except NotDone as error:
+            self._fail(current, Status.CLAIMED, error)
+        except TriageError:
+            self._stop(current, Status.CLAIMED, Status.UNCLEAR, cause)
+        else:
+            self._record(current, result)
 
-    def _fail(self, entry: OutboxEntry, status: Status, error: TriageError) -> None:
-        """The action certainly did not happen. Passing trouble is waited out for a while."""
-        passing = isinstance(error, MailboxError) or (isinstance(error, NotSent) and error.temporary)
-        if passing and self.clock() < entry.created_at + KEEP_TRYING_FOR:
-            self._move(entry, status, Status.READY)
-            raise Postponed(f"an approved mail is waiting to be sent: {error}") from error
-        self._move(entry, status, Status.FAILED, detail=str(error))
-
-    def _record(self, entry: OutboxEntry, mail: Mail, outgoing: Outgoing, receipt: Receipt) -> None:
-        now = self.clock()
-        refused = "; ".join(f"{recipient}: {why}" for recipient, why in receipt.refused.items())
-        # Dated at the approval, so that mail which came while the send was under way does not count as answered.
-        copy = arrival(parse(outgoing.raw), outgoing.raw, max(entry.created_at, mail.date), outgoing=True)
+    def _fail(self, current: Progress, status: Status, error: TriageError) -> None:
+        """The step certainly had no effect. A transient error is retried for a while."""
+        if not error.temporary or self.services.clock() >= current.entry.created_at + KEEP_TRYING_FOR:
+            self._stop(current, status, Status.FAILED, str(error), error.cause if isinstance(error, NotDone) else None)
+            return
         with self.db.write() as connection:
-            accounts.lock(connection, entry.account)
-            status = outbox.get(connection, entry.card_id).status
-            outbox.move(connection, entry.card_id, status, Status.DONE, key=receipt.key, detail=refused)
-            if receipt.key:
-                jobs.add(connection, entry.account, "sync", now)
-            elif not mails.is_in_sent(connection, entry.account, entry.message_id):
-                arrivals.store(connection, entry.account, self.owner, copy)
-                if self.copy_to_sent:
-                    jobs.add(connection, entry.account, "file_sent", now, subject=entry.card_id)
-        log.info("sent", extra={"account": entry.account, "card": entry.card_id})
+            outbox.move(connection, current.entry, status, Status.READY)
+        waiting = f"an approved {current.step.noun} is waiting to be {current.step.participle}: {error}"
+        raise Postponed(waiting, error.until if isinstance(error, Postponed) else None) from error
 
-    def _entry(self, card_id: str) -> OutboxEntry:
-        with self.db.read() as connection:
-            return outbox.get(connection, card_id)
-
-    def _move(self, entry: OutboxEntry, old: Status, new: Status, **values: Any) -> bool:
+    def _stop(self, current: Progress, old: Status, new: Status, detail: str, cause: str | None = None) -> None:
+        """End a step without success, and with it those that follow."""
+        siblings = [each.entry for each in self.progress() if each.position == current.position]
         with self.db.write() as connection:
-            return outbox.move(connection, entry.card_id, old, new, **values)
+            if outbox.move(connection, current.entry, old, new, detail=detail, cause=cause):
+                outbox.stop(connection, self.card.id, "an earlier step did not succeed")
+                for entry in siblings if new != Status.UNCLEAR else ():
+                    outbox.update(connection, entry, starts_at=None, ends_at=None)
+
+    def _record(self, current: Progress, result: Result) -> None:
+        """Whatever its status is: another worker may have called it unclear meanwhile."""
+        released = {} if result.keeps_time else {"starts_at": None, "ends_at": None}
+        with self.db.write() as connection:
+            accounts.lock(connection, self.card.account)
+            outbox.update(
+                connection, current.entry, status=Status.DONE, key=result.key, detail=result.detail, **released
+            )
+            if result.store:
+                result.store(connection)
+        log.info("carried out", extra={"account": self.card.account, "card": self.card.id, "step": current.entry.step})

@@ -1,16 +1,15 @@
 """What the web inbox reads, limited to the accounts that its caller may see."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from triage.actions import actions_of
 from triage.approvals import checks
 from triage.approvals.edits import Changes, Invalid
 from triage.approvals.service import Approvals
 from triage.db import cards, listing, mails, usage
 from triage.db.usage import Totals
-from triage.domain import Card, Email, Mail, Meeting, NotFound
-from triage.scheduling.facts import unsupported_facts
+from triage.domain import Card, Mail, NotFound
 
 
 @dataclass(frozen=True)
@@ -60,19 +59,13 @@ def warnings_after(approvals: Approvals, card: Card, changes: Changes) -> list[s
         return [str(problem), *card.warnings]
     mail = mail_of(approvals, card)
     thread = approvals.thread(mail)
-    settled = _settled(card, edited, mail, thread)
-    standing = [warning for warning in card.warnings if warning not in settled]
-    return list(dict.fromkeys([*checks.recipient_warnings(edited, mail.message, thread), *standing]))
-
-
-def _settled(card: Card, edited: Email | Meeting, mail: Mail, thread: Sequence[Mail]) -> Sequence[str]:
-    """The warnings about what the edit may have changed."""
-    if isinstance(card.proposal, Email) and isinstance(edited, Email):
-        removed_facts = unsupported_facts(card.proposal.body, edited.body)
-        return [*checks.recipient_warnings(card.proposal, mail.message, thread), *removed_facts]
-    if isinstance(card.proposal, Meeting) and isinstance(edited, Meeting) and edited.span == card.proposal.span:
-        return checks.recipient_warnings(card.proposal, mail.message, thread)
-    return card.warnings  # a meeting's are all about its guests or its time
+    [drafted, *following] = actions_of(card.proposal)
+    about_recipients = checks.recipient_warnings(drafted, mail.message, thread)
+    standing = drafted.warnings_after([each for each in card.warnings if each not in about_recipients], edited)
+    fresh = [
+        each for action in (edited, *following) for each in checks.recipient_warnings(action, mail.message, thread)
+    ]
+    return list(dict.fromkeys([*fresh, *standing]))
 
 
 def mail_of(approvals: Approvals, card: Card) -> Mail:

@@ -32,7 +32,7 @@ class Digest:
 
 def digest_of(approvals: Approvals, account: str, memory: Memory) -> Digest:
     now = approvals.clock()
-    today, last_day = usage.day_of(now, approvals.owner(account).zone), now - timedelta(days=1)
+    today, last_day = usage.day_of(now, approvals.zone(account)), now - timedelta(days=1)
     with approvals.db.read() as connection:
         listed = cards.waiting(connection, [account], now)
         spent = usage.totals(connection, Span(start=last_day, end=today.end), account)

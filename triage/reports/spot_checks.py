@@ -46,7 +46,7 @@ class MissRate:
 def todays(approvals: Approvals, account: str) -> list[SpotCheck]:
     """Those not judged yet. They are drawn once a day, from what was ignored since the last draw."""
     now = approvals.clock()
-    midnight = now.astimezone(approvals.owner(account).zone).replace(hour=0, minute=0, second=0, microsecond=0)
+    midnight = now.astimezone(approvals.zone(account)).replace(hour=0, minute=0, second=0, microsecond=0)
     with approvals.db.write() as connection:
         accounts.lock(connection, account)
         noted = key_values.get(connection, account, _NOTE)

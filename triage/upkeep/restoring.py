@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from triage.actions import actions_of, chained, steps_of
 from triage.approvals import lifecycle
 from triage.db import accounts, bulk, cards, key_values, mails, outbox, unsent
 from triage.domain import Card, CardContent, CardStatus, Clock, Notice, Priority, TriageError, system_clock
@@ -35,7 +36,7 @@ def restore(settings: Settings, file: Path, *, replace: bool = False, clock: Clo
         if bulk.has_data(target) and not replace:
             raise TriageError(f"{copying.shown(db.url)} already holds data; add --replace to overwrite it")
         known = unsent.carried_out(source)
-        sent_since = {mail_id for card_id, mail_id in unsent.carried_out(target).items() if card_id not in known}
+        sent_since = {mail_id for mail_id, _, _ in unsent.carried_out(target) - known}
         secrets = bulk.secrets(target)
         copying.copy(source, target, with_credentials=False)
         for secret in secrets:
@@ -51,17 +52,25 @@ def restore(settings: Settings, file: Path, *, replace: bool = False, clock: Clo
 
 def _disarm(connection: Connection, card: Card, sent_since: bool, now: datetime) -> bool:
     """True if an approval was taken back."""
+    remaining = actions_of(card.approved)
     if not card.live:
-        if mails.is_in_sent(connection, card.account, outbox.get(connection, card.id).message_id):
-            return False  # the outbox will find that copy, and send nothing
+        unfinished = [entry for entry in outbox.of_card(connection, card.id) if entry.status in outbox.UNFINISHED]
+        if all(mails.is_in_sent(connection, card.account, entry.message_id) for entry in unfinished):
+            return False  # the outbox will find those copies, and send nothing
+        position, _ = steps_of(card.approved)[unfinished[0].step]
+        remaining = remaining[position:]
         # Without its row, a copy in Sent counts as a reply from elsewhere, which retires or holds the next card.
         unsent.take_from_outbox(connection, card.id)
     if sent_since:
         offer = CardContent(proposal=Notice(text=_SENT), reason="About a restored card.", priority=Priority.TROUBLE)
-    elif card.approved:
+    elif remaining:
         warnings = (*card.warnings, WARNING) if WARNING not in card.warnings else card.warnings
         offer = CardContent(
-            proposal=card.approved, reason=_APPROVED, author=card.author, warnings=warnings, priority=Priority.TROUBLE
+            proposal=chained(remaining),
+            reason=_APPROVED,
+            author=card.author,
+            warnings=warnings,
+            priority=Priority.TROUBLE,
         )
     else:
         if WARNING not in card.warnings:

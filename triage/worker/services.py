@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from memory import MemoryStore
 from triage.agent.checkpoints import open_checkpoints
+from triage.agent.context import MailContext
 from triage.agent.graph import Graph, build_graph
 from triage.agent.mcp_client import McpServer
 from triage.agent.recall import open_store
@@ -17,7 +19,7 @@ from triage.agent.services import AccountServices
 from triage.classify.classifier import Classifier
 from triage.db import accounts, key_values
 from triage.db.database import Database
-from triage.domain import Clock, TriageError, system_clock
+from triage.domain import Card, Clock, TriageError, system_clock
 from triage.llm.models import Models
 from triage.outbox.outbox import Outbox
 from triage.settings import Settings
@@ -49,22 +51,15 @@ class Services:
     def sync(self, name: str) -> Sync:
         return Sync(self.db, self.accounts[name], self.memory.account(name), self.clock)
 
+    def sent_mail(self, card: Card) -> list[bytes]:
+        """What an approved card has sent, to be filed in Sent."""
+        return Outbox(MailContext(self.of_account(card.account), card.mail_id or ""), card).sent_mail()
+
     def of_account(self, name: str) -> AccountServices:
         account = self.accounts[name]
-        owner = account.owner
-        outbox = Outbox(
-            self.db,
-            owner,
-            account.sender,
-            account.calendar,
-            sync=self.sync(name).catch_up,
-            read_only=account.settings.read_only,
-            copy_to_sent=account.copy_to_sent,
-            clock=self.clock,
-        )
         return AccountServices(
             account=name,
-            owner=owner,
+            owner=account.owner,
             db=self.db,
             memory=self.memory.account(name),
             models=self.models,
@@ -74,7 +69,11 @@ class Services:
             tool_servers={
                 server.name: server for server in self._tool_servers if name in (server.settings.accounts or [name])
             },
-            outbox=outbox,
+            sender=account.sender,
+            sync=self.sync(name).catch_up,
+            read_only=account.settings.read_only,
+            copy_to_sent=account.copy_to_sent,
+            outbox=SimpleNamespace(outgoing=lambda card, mail: SimpleNamespace(raw=self.sent_mail(card)[-1])),
             clock=self.clock,
         )
 

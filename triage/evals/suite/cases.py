@@ -10,7 +10,9 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from memory import Kind
-from triage.agent.tools import TOOLS
+from triage.actions.meeting import ScheduleMeeting
+from triage.actions.reply import WriteEmail
+from triage.agent.tools import BUILT_IN
 from triage.domain import Label, Owner, storable
 from triage.settings.account import EmailAddress, checked_zone
 
@@ -105,7 +107,7 @@ class ExpectedCall(Part):
 
     @model_validator(mode="after")
     def _exists(self) -> Self:
-        tools = {tool.name: tool for tool in TOOLS}
+        tools = {tool.name: tool for tool in (WriteEmail, ScheduleMeeting, *BUILT_IN)}
         if self.tool not in tools:
             raise ValueError(f"there is no tool {self.tool!r}; the tools are {', '.join(tools)}")
         fields = tools[self.tool].model_fields

@@ -4,13 +4,15 @@ from collections.abc import Collection
 from typing import Any
 
 from memory import Change
+from triage.actions.meeting import Booking
+from triage.actions.reply import Reply
 from triage.agent import availability, sorting
 from triage.agent.context import MailContext
 from triage.agent.state import History, Outcome
 from triage.approvals import corrections, lessons
 from triage.approvals.service import Approvals
 from triage.db import jobs, mails
-from triage.domain import Card, Decision, Email, Label, Meeting, Priority, Question, Verdict, VerdictKind
+from triage.domain import Card, Decision, Label, Meeting, Notice, Priority, Question, Verdict, VerdictKind
 from triage.evals.suite.cases import Case, Feedback, Level
 from triage.evals.suite.letters import NEWEST_ID
 from triage.evals.suite.results import Changed, Made, Observed
@@ -57,10 +59,10 @@ def _reply(
     while waiting := approvals.waiting():
         card = waiting[0].card
         match card.proposal:
-            case Email() as email if card.priority < Priority.TROUBLE:
+            case Reply() as email if card.priority < Priority.TROUBLE:
                 seen |= {"draft": email.body, "recipients": [to.email for to in (*email.to, *email.cc)]}
                 approvals.accept(card.id)
-            case Meeting() as meeting if card.priority < Priority.TROUBLE:
+            case Booking() as meeting if card.priority < Priority.TROUBLE:
                 booked = meeting
                 seen["meeting"] = availability.in_words(current, meeting.span)
                 approvals.accept(card.id)
@@ -68,7 +70,7 @@ def _reply(
                 seen["questions"].append(text)
                 approvals.feedback(card.id, answer)
             case other:
-                seen["notice"] = card.reason if isinstance(other, Email | Meeting) else other.text
+                seen["notice"] = other.text if isinstance(other, Notice) else card.reason
                 approvals.ignore(card.id)
         _do_jobs(services, "advance")
     return seen | {"calls": _calls(recorder.history, booked, current)}
@@ -102,7 +104,7 @@ def _learn(services: Services, current: MailContext, feedback: Feedback, models:
 
 def _card(current: MailContext, feedback: Feedback) -> Card:
     """The card that the feedback is about. Its draft is the case's, so that every model is given the same lesson."""
-    draft = current.envelope.model_copy(update={"body": feedback.draft})
+    draft = Reply(**vars(current.envelope) | {"body": feedback.draft})
     verdicts = {
         "edit": Verdict(action=VerdictKind.EDIT, edited=draft.model_copy(update={"body": feedback.text})),
         "ignore": Verdict(action=VerdictKind.IGNORE),

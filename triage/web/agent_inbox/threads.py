@@ -7,9 +7,10 @@ import html
 import re
 from typing import Any
 
-from triage.approvals import edits
-from triage.approvals.service import Approvals, allowed_actions
-from triage.domain import Card, CardStatus, Email, Meeting, VerdictKind
+from triage.actions import Action, actions_of
+from triage.actions.edits import Changes
+from triage.approvals.service import Approvals, allowed_verdicts
+from triage.domain import Card, CardStatus, VerdictKind
 
 STATUSES = {
     CardStatus.WAITING: "interrupted",
@@ -19,7 +20,6 @@ STATUSES = {
 }
 LONGEST_TEXT = 20_000
 
-_ACTIONS = {"email": "write_email", "meeting": "schedule_meeting"}
 _MARKUP = re.compile(r"[\\`*_\[\]!#|~$]|^[-+=]|(?<=\d)[.)](?!\S)")
 
 
@@ -38,19 +38,17 @@ def thread(approvals: Approvals, card: Card) -> dict[str, Any]:
 
 
 def action_name(card: Card) -> str:
-    return _ACTIONS.get(card.proposal.kind, card.proposal.kind)
+    return card.proposal.tool_name if isinstance(card.proposal, Action) else card.proposal.kind
 
 
 def arguments(approvals: Approvals, card: Card) -> dict[str, str]:
     """Flat and all strings, which is how edits come back."""
-    if not isinstance(card.proposal, Email | Meeting):
-        return {}
-    fields = edits.as_fields(card.proposal, approvals.owner(card.account).zone)
+    fields = approvals.fields(card) or Changes()
     return {name: str(value) for name, value in fields.model_dump(exclude_none=True).items()}
 
 
 def _request(approvals: Approvals, card: Card) -> dict[str, Any]:
-    allowed = allowed_actions(card)
+    allowed = allowed_verdicts(card)
     return {
         "action_request": {"action": action_name(card), "args": arguments(approvals, card)},
         "config": {
@@ -64,15 +62,16 @@ def _request(approvals: Approvals, card: Card) -> dict[str, Any]:
 
 
 def _description(approvals: Approvals, card: Card) -> str:
-    proposal = card.proposal
+    proposal, zone = card.proposal, approvals.zone(card.account)
     parts: list[tuple[str, str]] = [("Check", warning) for warning in card.warnings]
-    if isinstance(proposal, Email):
-        files = ", ".join(upload.name for upload in approvals.uploads(card, proposal))
-        parts += [("Sent as", str(proposal.sender)), ("With the files", files)]
-    elif isinstance(proposal, Meeting):
-        parts.append(("Time zone", approvals.owner(card.account).timezone))
+    if isinstance(proposal, Action) and proposal.fields(zone):
+        parts += proposal.details(zone).items()
     else:
-        parts.append((proposal.kind.capitalize(), proposal.text))
+        parts.append((proposal.kind.capitalize(), proposal.summary(zone)))
+    for position, action in enumerate(actions_of(proposal)):
+        if position:
+            parts.append((f"Then this {action.noun}", action.full_text(zone)))
+        parts.append(("With the files", ", ".join(file.name for file in approvals.uploads(card, action).values())))
     parts += [("Why", card.reason), ("Account", card.account)]
     if card.author != "system":
         parts.append(("Written by", "a template, not a model" if card.author == "template" else card.author))

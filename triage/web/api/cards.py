@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from triage.approvals.edits import Changes
 from triage.approvals.records import CardRecord
-from triage.approvals.service import Approvals, allowed_actions
+from triage.approvals.service import Approvals, allowed_verdicts
 from triage.domain import Card, CardStatus, TriageError, Upload, VerdictKind, storable
 from triage.scheduling.when import parse_when
 from triage.web.access import Visitor
@@ -117,5 +117,5 @@ def upload(visitor: Visitor, card_id: str, file: UploadFile) -> Stored:
 
 def _detail(approvals: Approvals, card: Card) -> CardDetail:
     message = approvals.message(card)
-    actions = allowed_actions(card) if card.status == CardStatus.WAITING else ()
+    actions = allowed_verdicts(card) if card.status == CardStatus.WAITING else ()
     return CardDetail.of(card, message, text=message.text, actions=actions)

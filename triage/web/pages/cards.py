@@ -5,11 +5,11 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
+from triage.actions import actions_of
+from triage.actions.edits import Changes, Invalid
 from triage.agent import agenda
-from triage.approvals.edits import Changes, Invalid, apply, as_fields
-from triage.domain import Card, CardStatus, Email, Meeting, NotFound, TriageError
+from triage.domain import Card, CardStatus, NotFound, TriageError
 from triage.mail.parse import parse
-from triage.outbox.letters import letter
 from triage.reports import browsing
 from triage.scheduling.invitation import read_invitation
 from triage.scheduling.when import parse_when
@@ -24,16 +24,15 @@ SOURCE_SHOWN = 100_000
 
 def card_values(visitor: Visitor, card: Card) -> dict[str, Any]:
     approvals = visitor.approvals
-    zone = approvals.owner(card.account).zone
+    zone = approvals.zone(card.account)
     mail = browsing.mail_of(approvals, card) if card.mail_id else None
     proposal = card.approved or card.proposal
-    files = zip(proposal.uploads, approvals.uploads(card, proposal), strict=True) if isinstance(proposal, Email) else ()
     return {
         "card": card,
         "asleep": _asleep(visitor, card),
         "proposal": proposal,
-        "fields": as_fields(proposal, zone) if isinstance(proposal, Email | Meeting) else None,
-        "uploads": list(files),
+        "actions": [(action, approvals.uploads(card, action)) for action in actions_of(proposal)],
+        "fields": approvals.fields(card),
         "mail": mail,
         "thread": approvals.thread(mail) if mail else [],
         "invitation": read_invitation(mail.message.calendar, zone) if mail and mail.message.calendar else None,
@@ -68,19 +67,13 @@ def warnings(visitor: Visitor, card_id: str, changes: Changes) -> HTMLResponse:
 def preview(visitor: Visitor, card_id: str, changes: Changes) -> HTMLResponse:
     approvals = visitor.approvals
     card = approvals.card(card_id)
-    edited = approvals.edited(card, changes)
-    files = approvals.uploads(card, edited) if isinstance(edited, Email) else []
-    mail, owner = browsing.mail_of(approvals, card), approvals.owner(card.account)
-    outgoing = letter(edited, mail, owner, "<given-when-sent@invalid>", approvals.clock(), files)
-    return part(
-        visitor,
-        "inbox/preview.html",
-        edited=edited,
-        outgoing=outgoing,
-        message=parse(outgoing.raw),
-        source=outgoing.raw[:SOURCE_SHOWN].decode(errors="replace"),
-        cut=len(outgoing.raw) > SOURCE_SHOWN,
-    )
+    mail, zone, now = browsing.mail_of(approvals, card), approvals.zone(card.account), approvals.clock()
+    previews = []
+    for action in actions_of(approvals.edited(card, changes)):
+        files = list(approvals.uploads(card, action).values())
+        outgoing = action.preview(mail, zone, "<given-when-sent@invalid>", now, files)
+        previews.append((action, outgoing, outgoing and parse(outgoing.raw)))
+    return part(visitor, "inbox/preview.html", previews=previews, zone=zone, source_shown=SOURCE_SHOWN)
 
 
 @router.get("/day")
@@ -88,21 +81,19 @@ def day(visitor: Visitor, card_id: str, start: str | None = None, minutes: int |
     """Apart from the card, because a calendar can be slow."""
     approvals = visitor.approvals
     card = approvals.card(card_id)
-    mail, zone = browsing.mail_of(approvals, card), approvals.owner(card.account).zone
-    if isinstance(card.proposal, Meeting):
+    mail, zone = browsing.mail_of(approvals, card), approvals.zone(card.account)
+    own = any(action.reserves for action in actions_of(card.proposal)[:1])
+    if own:
         try:
-            moved = apply(card.proposal, Changes(start=start, minutes=minutes), zone)
+            slot = approvals.edited(card, Changes(start=start, minutes=minutes)).times[0]
         except Invalid as problem:
             return part(visitor, "inbox/hint.html", text=str(problem))
-        assert isinstance(moved, Meeting)
-        slot = moved.span
     elif invitation := read_invitation(mail.message.calendar, zone):
         slot = invitation.span
     else:
         raise NotFound(f"card {card.id} has no meeting")
     found = agenda.around(approvals, visitor.calendar(card.account), mail, slot)
-    invited = not isinstance(card.proposal, Meeting)
-    return part(visitor, "inbox/day.html", agenda=found, strip=charts.strip(found, zone), zone=zone, invited=invited)
+    return part(visitor, "inbox/day.html", agenda=found, strip=charts.strip(found, zone), zone=zone, invited=not own)
 
 
 @router.get("/snooze")
@@ -111,7 +102,7 @@ def snooze_time(visitor: Visitor, card_id: str, words: str) -> HTMLResponse:
     approvals = visitor.approvals
     card = approvals.card(card_id)
     try:
-        until = parse_when(words, approvals.clock(), approvals.owner(card.account).zone)
+        until = parse_when(words, approvals.clock(), approvals.zone(card.account))
     except TriageError as problem:
         return part(visitor, "inbox/hint.html", text=str(problem))
     return part(visitor, "inbox/until.html", card=card, until=until)

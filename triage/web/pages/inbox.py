@@ -63,6 +63,7 @@ def _list_values(visitor: Visitor, snoozed: bool, limit: int) -> dict[str, Any]:
     ]
     return {
         "rows": rows[:limit],
+        "owners": {account: approvals.owner(account) for account in {row.card.account for row in rows}},
         "snippets": {row.card.id: _snippet(approvals, row.card) for row in rows[:limit] if _is_stock(row.card)},
         "next_limit": min(limit * 2, MOST_ROWS) if len(rows) > limit else None,
         "snoozed": snoozed,

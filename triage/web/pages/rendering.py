@@ -23,7 +23,7 @@ from triage.web.pages import wording
 
 def _zone_and_now(context: Context, account: str | None) -> tuple[ZoneInfo, datetime]:
     approvals = context["approvals"]
-    return approvals.owner(account).zone if account else approvals.settings.zone, context["now"]
+    return approvals.zone(account) if account else approvals.settings.zone, context["now"]
 
 
 @pass_context

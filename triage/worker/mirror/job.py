@@ -5,12 +5,13 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
+from triage.actions import actions_of
 from triage.approvals import corrections, lifecycle
 from triage.db import accounts, cards, jobs, key_values, mails, mirrors, outbox
 from triage.db.database import Database
 from triage.db.jobs import Job
 from triage.db.mirrors import Row
-from triage.domain import Card, CardStatus, Clock, Mail, Postponed, Priority
+from triage.domain import Card, CardStatus, Clock, Mail, Notice, Postponed, Priority
 from triage.mail.connect import open_mirror
 from triage.mail.mailbox import Cursor, MailboxError, Mirror
 from triage.worker.accounts import Account
@@ -122,21 +123,27 @@ class _Round:
         mirrors.put(connection, mail.account, mail.id, shown.stored, self.clock())
         if shown.key != mail.key and not shown.gone:
             mirrors.moved(connection, mail.id, shown.key)
-        reply = _only_card(connection, mail, "email") if self.account.settings.drafts else None
+        reply = _draft(connection, mail) if self.account.settings.drafts else None
         stamp = mirrors.stamp(connection, mail.id, self._options)
         return Showing(self.db, self.account, self.mirror, self.clock, mail, reply, stamp, shown)
 
 
-def _only_card(connection: Connection, mail: Mail, kind: str) -> Card | None:
-    """The mail's live card, if it is of this kind. Trouble is settled in Triage alone."""
+def _only_card(connection: Connection, mail: Mail) -> Card | None:
+    """The mail's live card. Trouble is settled in Triage alone."""
     live = [card for card in cards.of_mail(connection, mail.id) if card.live]
-    return live[0] if len(live) == 1 and live[0].proposal.kind == kind and live[0].priority < Priority.TROUBLE else None
+    return live[0] if len(live) == 1 and live[0].priority < Priority.TROUBLE else None
+
+
+def _draft(connection: Connection, mail: Mail) -> Card | None:
+    card = _only_card(connection, mail)
+    return card if card and [action.is_draft for action in actions_of(card.proposal)] == [True] else None
 
 
 def _notice(connection: Connection, mail: Mail) -> Card | None:
     """A snoozed notice is a reminder that the owner asked for, so it stays."""
-    card = _only_card(connection, mail, "notice")
-    return card if card and card.status == CardStatus.WAITING and card.snoozed_until is None else None
+    card = _only_card(connection, mail)
+    waiting = card and card.status == CardStatus.WAITING and card.snoozed_until is None
+    return card if card and waiting and isinstance(card.proposal, Notice) else None
 
 
 def _show(showings: list[Showing]) -> None:

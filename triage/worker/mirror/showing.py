@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from triage.actions import actions_of
 from triage.db import cards, mirrors
 from triage.db.database import Database
-from triage.domain import Card, Clock, Email, Label, Mail, TriageError
+from triage.domain import Card, Clock, Label, Mail, TriageError
 from triage.mail.mailbox import Mirror
-from triage.outbox.letters import letter
 from triage.worker.accounts import Account
 from triage.worker.mirror.shown import Move, Shown
 
@@ -75,10 +75,13 @@ class Showing:
         """The same each time. Its Message-ID is not the outbox's, so sending it counts as the owner's own reply."""
         with self.db.read() as connection:
             card = cards.get(connection, card_id)
-            assert isinstance(card.proposal, Email)
-            uploads = cards.get_uploads(connection, self.mail.id, card.proposal.uploads)
-        message_id = f"<{card.id}.{self.mail.id}@{card.proposal.sender.domain.encode('idna').decode()}>"
-        return letter(card.proposal, self.mail, self.account.owner, message_id, card.created_at, uploads).raw
+            [action] = actions_of(card.proposal)
+            uploads = cards.get_uploads(connection, self.mail.id, action.upload_ids or ())
+        assert action.author
+        message_id = f"<{card.id}.{self.mail.id}@{action.author.domain.encode('idna').decode()}>"
+        draft = action.preview(self.mail, self.account.owner.zone, message_id, card.created_at, uploads)
+        assert draft
+        return draft.raw
 
     def _note(self, **changes: Any) -> None:
         before, self.shown = self.shown, self.shown.but(**changes)
