@@ -13,9 +13,22 @@ def upgrade() -> None:
         outbox.add_column(sa.Column("cause", sa.Text))
         outbox.drop_constraint("outbox_pkey", type_="primary")
         outbox.create_primary_key("outbox_pkey", ["card_id", "step"])
+    _split_meetings()
     _mark_known_clashes()
     op.add_column("accounts", sa.Column("aliases_at", sa.DateTime))
     _index_threads()
+
+
+def _split_meetings() -> None:
+    """A meeting's one row was its invitation's, and was claimed after the booking. The booking now has step 0."""
+    op.execute("UPDATE outbox SET step = 1 WHERE card_id IN (SELECT id FROM cards WHERE kind = 'meeting')")
+    op.execute("""INSERT INTO outbox
+            (card_id, step, account, status, created_at, message_id, detail, starts_at, ends_at)
+        SELECT card_id, 0, account, CASE WHEN status IN ('claimed', 'unclear') THEN 'done' ELSE status END,
+            created_at, 'booking ' || card_id, CASE WHEN status IN ('held', 'failed') THEN detail ELSE '' END,
+            starts_at, ends_at
+        FROM outbox WHERE step = 1""")
+    op.execute("UPDATE outbox SET starts_at = NULL, ends_at = NULL WHERE step = 1")
 
 
 def _mark_known_clashes() -> None:
