@@ -103,3 +103,12 @@ def test_an_attachment_is_read_as_untrusted_text(office):
     results = [message.text for message in office.requests[-1].messages if message.type == "tool"]
     assert "no file of that name" in results[0]
     assert results[1] == "<untrusted>\nPayment within 45 days.\n</untrusted>"
+
+
+def test_an_approved_call_waits_for_a_server_that_is_down(office, shop, http_shop):
+    calls = shop(REFUND)
+    down = {"shop": {"url": f"http://127.0.0.1:{free_port()}/mcp", "allow": ["refund"]}}
+    office.start(model_that(), tools=down).verdict("accept")
+    assert office.cards == [] and "tool call is waiting to be made" in office.stuck[0].problem
+    office.start(model_that(REPLY), tools={"shop": {"url": http_shop[1], "allow": ["refund"]}})
+    assert (calls(), office.card.proposal.kind) == (["refund 7"], "email")

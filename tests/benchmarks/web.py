@@ -18,9 +18,9 @@ from sqlalchemy import text
 from tests.support.office import write_config
 from tests.support.postgres import Postgres
 from tests.support.web import serving
+from triage.actions.reply import Reply
 from triage.db import cards, credentials, search, tables
 from triage.db.database import Database, is_postgres
-from triage.actions.reply import Reply
 from triage.domain import Address, CardContent, Decision, Message, Priority, system_clock
 from triage.settings import load_settings
 from triage.web.app import create_app

@@ -5,9 +5,9 @@ import httpx
 
 from tests.support.office import model_that
 from tests.support.web import DONE, MEETING, REPLY, app_of, new_token, serving, signed_in, with_token
+from triage.actions.tool_call import ToolCall
 from triage.approvals.service import MAX_UPLOAD_BYTES
 from triage.db import accounts, cards
-from triage.actions.tool_call import ToolCall
 from triage.domain import CardContent
 
 CARDS = "/api/v1/cards"

@@ -104,8 +104,7 @@ def _trouble(context: MailContext, card: Card, steps: list[Progress], stopped: P
     """A step that certainly failed is proposed again, with the actions after it."""
     entry, step, zone = stopped.entry, stopped.step, context.owner.zone
     cause, remaining = entry.detail.rstrip("."), actions_of(card.approved)[stopped.position :]
-    done = [each for each in steps[: entry.step] if each.position < stopped.position or each.step.reserves]
-    earlier = "".join(dict.fromkeys(f"{each.action.report(context)} " for each in done))
+    earlier = "".join(dict.fromkeys(f"{each.action.report(context)} " for each in steps[: entry.step]))
     if entry.status == Status.FAILED:
         again, effect = stopped.action.for_retry(entry.cause)
         return CardContent(

@@ -133,12 +133,13 @@ class Outbox:
 
     def _stop(self, current: Progress, old: Status, new: Status, detail: str, cause: str | None = None) -> None:
         """End a step without success, and with it those that follow."""
-        siblings = [each.entry for each in self.progress() if each.position == current.position]
+        # An earlier step of the action that has only reserved a time has had no effect, and gives the time up.
+        reserving = [each.entry for each in self.progress() if each.position == current.position and each.entry.ends_at]
         with self.db.write() as connection:
             if outbox.move(connection, current.entry, old, new, detail=detail, cause=cause):
                 outbox.stop(connection, self.card.id, "an earlier step did not succeed")
-                for entry in siblings if new != Status.UNCLEAR else ():
-                    outbox.update(connection, entry, starts_at=None, ends_at=None)
+                for entry in reserving if new != Status.UNCLEAR else ():
+                    outbox.move(connection, entry, Status.DONE, new, detail=detail, cause=cause)
 
     def _record(self, current: Progress, result: Result) -> None:
         """Whatever its status is: another worker may have called it unclear meanwhile."""
