@@ -30,6 +30,7 @@ SLOW = (
     "tests/agent/test_misbehaving_model.py",
     "tests/system/",
     "tests/web/pages/",
+    "tests/upkeep/test_retention.py",
     "tests/web/test_api_fuzz.py",
     "tests/evals/test_suite.py",
     "tests/compatibility/",

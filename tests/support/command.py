@@ -1,5 +1,6 @@
 """The real `triage` command, in a process of its own."""
 
+import importlib
 import json
 import multiprocessing
 import os
@@ -110,5 +111,6 @@ def _run(module, arguments, environment, *streams):
     sys.stdout, sys.stderr = os.fdopen(1, "w", closefd=False), os.fdopen(2, "w", buffering=1, closefd=False)
     os.environ.clear()
     os.environ.update(environment)
+    importlib.import_module("tests.support.preloaded")  # the server hides a failure to import it
     sys.argv = [module, *arguments]
     runpy.run_module(module, run_name="__main__")

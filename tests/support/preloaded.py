@@ -24,9 +24,7 @@ LIBRARIES = (
     "sqlalchemy.dialects.postgresql.psycopg",
 )
 
-gc.disable()
 for name in (*LIBRARIES, *(f"triage.cli.{command}" for command in COMMANDS), "triage.web.app", "triage.web.server"):
     importlib.import_module(name)
 importlib.import_module("tests.faults.tampering")
 gc.freeze()  # or a child's first collection copies every page
-gc.enable()
