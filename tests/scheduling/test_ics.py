@@ -4,6 +4,7 @@ import traceback
 import pytest
 
 from tests.contract.calendar import OWNER, WEEK, at, span
+from tests.support.costly_ical import SPRING, hour_in, zone
 from tests.support.drip import dripping
 from tests.support.ical import calendar, event, times
 from triage.providers.connections import Connections
@@ -31,6 +32,7 @@ def busy(tmp_path):
     return read
 
 
+@pytest.mark.filterwarnings("ignore:.*globally unique TZID")
 @pytest.mark.parametrize(
     "lines",
     [
@@ -39,6 +41,7 @@ def busy(tmp_path):
         ["DTSTART;TZID=Tokyo Standard Time:20260303T180000", "DURATION:PT1H"],
         ['DTSTART;TZID="W. Europe Standard Time":20260303T100000', "DURATION:PT1H"],
         [*HOUR, "STATUS:TENTATIVE", "ATTENDEE;PARTSTAT=DECLINED:mailto:some@example.org"],
+        ["DTSTART;TZID=/vendor.example/1/Asia/Tokyo:20260303T180000", "DURATION:PT1H"],
         [*HOUR, "CREATED:long ago"],
         ["DTSTART:20190305T100000", "DURATION:PT1H", "RRULE:FREQ=MONTHLY;BYDAY=1TU"],
         ["DTSTART;TZID=Europe/Berlin:20260224T100000", "DURATION:PT1H", "RRULE:FREQ=WEEKLY;UNTIL=20260303"],
@@ -83,7 +86,25 @@ def test_a_free_busy_feed_is_read(busy):
 def test_a_files_own_zone_does_not_leak_into_the_next(busy):
     for offset, hour in (("+0300", 12), ("+0500", 14)):
         one = event(f"DTSTART;TZID=Custom:20260303T{hour}0000", "DURATION:PT1H")
-        assert busy(calendar(own_zone(offset), one)) == TAKEN
+        assert busy(calendar(own_zone(offset), one)) == busy(calendar(one, own_zone(offset))) == TAKEN
+    with pytest.raises(CalendarError, match="unknown time zone"):
+        busy(calendar(one))
+
+
+def test_a_files_own_zone_changes_the_clocks(busy):
+    autumn = own_zone("+0100", "RRULE:FREQ=YEARLY;BYDAY=-1SU;BYMONTH=10")
+    spring = "BEGIN:DAYLIGHT\nDTSTART:16010101T020000\nTZOFFSETFROM:+0100\nTZOFFSETTO:+0200\n"
+    spring += "RRULE:FREQ=YEARLY;BYMONTH=3;BYMONTHDAY=4\nEND:DAYLIGHT\nEND:VTIMEZONE"
+    daily = hour_in("Custom", "RRULE:FREQ=DAILY;UNTIL=20260305", "EXDATE;TZID=Custom:20260304T100000")
+    assert busy(calendar(autumn.replace("END:VTIMEZONE", spring), daily)) == [*TAKEN, span(at(5, 9), at(5, 10))]
+
+
+def test_a_zone_with_one_offset_is_never_expanded(busy):
+    assert busy(calendar(own_zone("+0100", "RRULE:FREQ=SECONDLY"), hour_in("Custom"))) == TAKEN
+
+
+def test_the_calendars_default_zone_applies(busy):
+    assert busy(calendar("X-WR-TIMEZONE:Asia/Tokyo", event("DTSTART:20260303T180000", "DURATION:PT1H"))) == TAKEN
 
 
 @pytest.mark.parametrize(
@@ -117,10 +138,10 @@ def test_however_the_file_is_saved_it_reads_alike(busy, save):
         (calendar(event("DTSTART;TZID=Mars/Olympus:20260303T100000")), "unknown time zone"),
         (calendar(event(*HOUR, "RRULE:FREQ=SECONDLY")), "FREQ must be"),
         (calendar(event(*HOUR, "RRULE:FREQ=DAILY;INTERVAL=0")), "INTERVAL"),
-        (calendar(event(*HOUR, "RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30")), "names no day"),
+        (calendar(event(*HOUR, "RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30")), "2026-03-03 takes too long"),
         (calendar(event(*HOUR, "RRULE:FREQ=DAILY;BYHOUR=1,2,3,4,5;BYMINUTE=1,2,3,4,5")), "times a day"),
-        (calendar(event("DTSTART:00020101T100000Z", "RRULE:FREQ=DAILY")), "too many"),
-        (calendar(own_zone("+0300", "RRULE:FREQ=SECONDLY"), event("DTSTART;TZID=Custom:20260303T100000")), "time zone"),
+        (calendar(event("DTSTART:00020101T100000Z", "RRULE:FREQ=DAILY")), "0002-01-01 takes too long"),
+        (calendar(zone("Own", SPRING, "RRULE:FREQ=SECONDLY"), hour_in("Own")), "takes too long"),
         (b" " * (MAX_BYTES + 1), "larger than 20 MB"),
     ],
     ids=lambda value: value if len(value) < 40 else "",

@@ -1,27 +1,35 @@
-"""Busy times from iCalendar data (RFC 5545). Its errors quote nothing of an event, because a model may see them."""
+"""Busy times from iCalendar data (RFC 5545). Its errors quote no text of an event, because a model may see them."""
 
+import math
 import re
-import threading
+import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import icalendar
 import recurring_ical_events
+from icalendar.parser.ical import CalendarIcalParser
+from icalendar.timezone import tzp
 
 from triage.domain import Owner, Span
 from triage.scheduling.calendar import CalendarError
-from triage.scheduling.recurrence import check_rule, include_last_day, is_annual
+from triage.scheduling.cpu_budget import CpuBudget
 from triage.scheduling.slots import in_order, in_utc
 
 TIME_PROPERTIES = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 ZONE_MARGIN = timedelta(days=2)  # dates and floating times have no zone until they are given the owner's
-MOST_ZONE_RULES = 100
+MAX_A_DAY = 24
+MAX_OBSERVANCES = 300  # STANDARD and DAYLIGHT parts, in all the zones that a text defines for itself
+LAST_YEAR = 2100
 
-_LINE_END = re.compile(r"(?<![ \t])[ \t]+(?:\r\n?+|\n)(?![ \t])|\r\n?")  # a space before a fold is content
-_PARSING = threading.Lock()
+# A space before a fold is content. Blank lines go, since the library takes quadratic time over a run of them.
+_LINE_END = re.compile(r"(?<![ \t])[ \t]+[\r\n]+(?![ \t\r\n])|[\r\n]+")
+
+warnings.filterwarnings("ignore", ".*globally unique TZID")  # it would quote a stranger's text in the log
 
 
 @contextmanager
@@ -34,31 +42,75 @@ def _unreadable(problem: str) -> Iterator[None]:
         raise CalendarError(problem) from error
 
 
+class _Parser(CalendarIcalParser):
+    """Keeps the text's time zones to itself. In the library's global cache, a stranger's could shift the owner's."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text, icalendar.ComponentFactory(), icalendar.TypesFactory())
+        self._zones: dict[str, tzinfo] = {}
+        self._observances = 0
+
+    def handle_end_component(self, vals: str) -> None:
+        component: Any = self.component
+        # The library closes any component with any END, and so would drop the events of a damaged file.
+        if component is None or component.name != vals.upper():
+            raise CalendarError("its BEGIN and END lines do not match; it may be cut short")
+        super().handle_end_component("")  # given the name, it would cache a zone
+        if component.name == "VTIMEZONE" and "TZID" in component:
+            self._define(component["TZID"].strip("/"), component)
+
+    def _define(self, name: str, zone: Any) -> None:
+        """A name that tzdata knows is taken from there, which is also a hundred times faster to use."""
+        if name in self._zones or tzp.timezone(zone["TZID"]):
+            return
+        self._observances += len(zone.subcomponents)
+        if self._observances > MAX_OBSERVANCES:
+            raise CalendarError("it defines too many time zones, or one that changes the clocks too often")
+        for start in (observance["DTSTART"] for observance in zone.subcomponents):
+            if start.dt.year == 1601:  # as in Outlook. Every look-up walks the years since the start
+                start.dt = start.dt.replace(year=1970)
+        self._zones[name] = tzp.create_timezone(zone)
+
+    def parse_and_add_property(self, name: str, params: Any, val: str, tzid: Any, line: Any) -> None:
+        if tzid and "T" in val:  # a date has no zone
+            tzid = self._zones.get(tzid.strip("/"), tzid)
+        super().parse_and_add_property(name, params, val, tzid, line)
+
+
 def parse(text: str) -> list[icalendar.Component]:
-    """The calendars in the text, each of whose events has times that can be trusted."""
+    """The calendars in the text, each of whose events has times that can be trusted.
+
+    Comparing or converting those times expands their zone's rules, so it belongs inside a CpuBudget.
+    """
     text = _LINE_END.sub("\n", text.lstrip("\ufeff").strip())
-    _check_nesting(text)
-    with _PARSING, _unreadable("it holds a line that is not valid iCalendar"):
-        # The library remembers every VTIMEZONE by name, so a stranger's invitation could shift the owner's events.
-        icalendar.use_zoneinfo()  # type: ignore[no-untyped-call]
-        # As bytes, since the library takes a one-line string for a file name.
-        calendars: list[icalendar.Component] = list(icalendar.Calendar.from_ical(text.encode(), multiple=True))
+    if not text[:15].upper().startswith("BEGIN:VCALENDAR"):
+        raise CalendarError("it is not iCalendar data in UTF-8, which starts with BEGIN:VCALENDAR")
+    with _unreadable("it holds a line that is not valid iCalendar"):
+        parser = _Parser(text)
+        calendars = parser.parse()
+        if parser.component is not None:
+            raise CalendarError("it is cut short: a BEGIN line has no END")
         for calendar in calendars:
-            for zone in calendar.walk("VTIMEZONE"):
-                _check_zone(zone)
             for number, event in enumerate(calendar.walk("VEVENT"), 1):
                 _check(event, number)
-            _tell_apart(calendar.walk("VEVENT"))
+            _separate_copies(calendar.walk("VEVENT"))
     return calendars
 
 
 def busy_times(calendars: list[icalendar.Component], within: Span, owner: Owner) -> list[Span]:
     """The times in the span that the owner is taken, in order."""
-    within, spans = in_utc(within.start, within.end), []
+    within, spans, budget = in_utc(within.start, within.end), [], CpuBudget()
     with _unreadable("the times of an event cannot be worked out"):
         for calendar in calendars:
-            events = recurring_ical_events.of(calendar).between(within.start - ZONE_MARGIN, within.end + ZONE_MARGIN)
-            spans += [span_of(event, owner.zone) for event in events if _blocks(event, owner)]
+            by_uid = defaultdict(list)
+            for event in calendar.walk("VEVENT"):
+                by_uid[event["UID"]].append(event)
+            # Series that are always free are not expanded: birthdays, of which there are many, may start in 1604.
+            for series in (series for series in by_uid.values() if any(_blocks(event, owner) for event in series)):
+                day = date.fromordinal(series[0]["DTSTART"].dt.toordinal())  # strftime would consult the zone
+                with budget.spending(f"the event that starts on {day}"):
+                    events = _occurrences(calendar, series, within)
+                    spans += [span_of(event, owner.zone) for event in events if _blocks(event, owner)]
             spans += [span for report in calendar.walk("VFREEBUSY") for span in _periods(report, owner.zone)]
     return in_order([span for span in spans if span.start < span.end and span.overlaps(within)])
 
@@ -86,27 +138,23 @@ def is_cancelled(event: icalendar.Component) -> bool:
     return _word(event, "STATUS") == "CANCELLED"
 
 
-def _check_nesting(text: str) -> None:
-    """The library closes any component with any END, and so would drop the events of a damaged file."""
-    if not text[:15].upper().startswith("BEGIN:VCALENDAR"):
-        raise CalendarError("it is not iCalendar data in UTF-8, which starts with BEGIN:VCALENDAR")
-    inside = []
-    for word, name in re.findall(r"(?m)^(BEGIN|END):(.*)$", text.upper().replace("\n ", "")):
-        if word == "BEGIN":
-            inside.append(name)
-        elif not inside or inside.pop() != name:
-            raise CalendarError("its BEGIN and END lines do not match; it may be cut short")
-    if inside:
-        raise CalendarError("it is cut short: a BEGIN line has no END")
+def _occurrences(calendar: icalendar.Component, series: list[Any], near: Span) -> Any:
+    for event in series:
+        for rule in _all(event, "RRULE"):
+            # Some programs end a timed series with a date, against RFC 5545 §3.3.10. It would be read as 00:00.
+            start, until = event["DTSTART"].dt, rule.get("UNTIL", [None])[0]
+            if isinstance(start, datetime) and type(until) is date and until.year <= LAST_YEAR:
+                end = datetime.combine(until, time(23, 59, 59), start.tzinfo)
+                rule["UNTIL"] = [end.astimezone(UTC) if end.tzinfo else end]
+    alone = icalendar.Calendar(calendar)
+    alone.subcomponents = series
+    # Times of one zone compare without a look-up, and the margin covers the shift.
+    zone = getattr(series[0]["DTSTART"].dt, "tzinfo", None) or UTC
+    first, last = (edge.replace(tzinfo=zone) for edge in (near.start - ZONE_MARGIN, near.end + ZONE_MARGIN))
+    return recurring_ical_events.of(alone).between(first, last)
 
 
-def _check_zone(zone: icalendar.Component) -> None:
-    rules = [rule for part in zone.subcomponents for rule in _all(part, "RRULE")]
-    if len(rules) > MOST_ZONE_RULES or not all(map(is_annual, rules)):
-        raise CalendarError("a time zone in it changes the clocks too often")
-
-
-def _tell_apart(events: list[icalendar.Component]) -> None:
+def _separate_copies(events: list[icalendar.Component]) -> None:
     """Events with one UID are taken for versions of one, but copies made by hand have no later SEQUENCE."""
     seen = set()
     for number, event in enumerate(events):
@@ -128,11 +176,20 @@ def _check(event: Any, number: int) -> None:
             if "TZID" in value.params and isinstance(value.dt, datetime) and value.dt.tzinfo is None:
                 raise CalendarError(f"event {number} is in the unknown time zone {value.params['TZID'][:60]!r}")
     for rule in _all(event, "RRULE"):
-        try:
-            check_rule(rule, event["DTSTART"].dt)
-        except ValueError as error:
-            raise CalendarError(f"the RRULE of event {number} is refused: {error}") from error
-        include_last_day(rule, event["DTSTART"].dt)
+        if problem := _rule_problem(rule):
+            raise CalendarError(f"the RRULE of event {number} is refused: {problem}")
+
+
+def _rule_problem(rule: icalendar.vRecur) -> str | None:
+    frequency, interval = rule.get("FREQ", [""])[0], rule.get("INTERVAL", [1])[0]
+    if frequency not in ("HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"):
+        return "FREQ must be HOURLY, DAILY, WEEKLY, MONTHLY or YEARLY"
+    if interval < 1:
+        return "INTERVAL must be 1 or more"
+    a_day = math.prod(len(rule.get(part, [0])) for part in ("BYHOUR", "BYMINUTE", "BYSECOND"))
+    if a_day * (math.ceil(24 / interval) if frequency == "HOURLY" else 1) > MAX_A_DAY:
+        return f"it repeats more than {MAX_A_DAY} times a day"
+    return None
 
 
 def _blocks(event: icalendar.Component, owner: Owner) -> bool:

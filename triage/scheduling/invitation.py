@@ -11,10 +11,10 @@ import icalendar
 from triage.domain import Address, Meeting, Span, storable
 from triage.scheduling import events
 from triage.scheduling.calendar import CalendarError
-from triage.scheduling.recurrence import LAST_YEAR
+from triage.scheduling.cpu_budget import CpuBudget
 
-MOST_CHARACTERS = 200_000
-LONGEST_TITLE = 300
+MAX_CHARACTERS = 200_000
+MAX_TITLE = 300
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")  # RFC 5545 §3.3.11 has no way to write them
 
 
@@ -56,23 +56,22 @@ def to_ical(uid: str, meeting: Meeting, now: datetime, *, method: str | None = N
 
 def read_invitation(text: str, zone: ZoneInfo) -> Invitation | None:
     """What a mail's calendar part invites to or calls off. None for a guest's answer, or if it cannot be read."""
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > MAX_CHARACTERS:
         return None
     try:
         calendar = events.parse(storable(text))[0]
         # A series comes before its changed occurrences.
         event: Any = min(calendar.walk("VEVENT"), key=lambda event: "RECURRENCE-ID" in event)
-        if max(event["DTSTART"].dt.year, event.get("DTEND", event["DTSTART"]).dt.year) > LAST_YEAR:
-            return None  # a zone's rules are expanded up to the event
-        span = events.span_of(event, zone)
+        with CpuBudget().spending("the invitation"):
+            span = events.span_of(event, zone)
     except (CalendarError, AttributeError, ValueError, TypeError, OverflowError):
         return None
     method = str(calendar.get("METHOD", "")).upper()
-    if method in ("REPLY", "REFRESH", "DECLINECOUNTER") or span.end < span.start:
+    if method in ("REPLY", "REFRESH", "DECLINECOUNTER") or span.end < span.start or span.end.year > events.LAST_YEAR:
         return None
     return Invitation(
         uid=str(event["UID"]),
-        title=_one_line(str(event.get("SUMMARY", "")))[:LONGEST_TITLE],
+        title=_one_line(str(event.get("SUMMARY", "")))[:MAX_TITLE],
         span=span,
         cancelled=method == "CANCEL" or events.is_cancelled(event),
         recurring="RRULE" in event or "RDATE" in event,

@@ -3,7 +3,8 @@
 import logging
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -30,16 +31,16 @@ class IcsCalendar:
         self._name = f"calendar {settings.path or 'feed'}"
         self._lock = threading.Lock()
         self._fetched: datetime | None = None
-        self._content: bytes | None = None
-        self._calendars: list[icalendar.Component] = []
+        self._content = b""
+        self._parsed: dict[bytes, list[icalendar.Component]] = {}
 
     def busy(self, within: Span) -> list[Span]:
-        with calendar_call(self._name), self._lock:
-            return events.busy_times(self._load(), within, self._owner)
+        with self._reading() as calendars:
+            return events.busy_times(calendars, within, self._owner)
 
     def has(self, uid: str) -> bool:
-        with calendar_call(self._name), self._lock:
-            return uid in events.uids(self._load())
+        with self._reading() as calendars:
+            return uid in events.uids(calendars)
 
     def book(self, uid: str, meeting: Meeting) -> Sequence[Address]:
         return meeting.attendees
@@ -49,20 +50,19 @@ class IcsCalendar:
         count = len(self.busy(Span(start=now, end=now + timedelta(days=7))))
         return f"{self._name}, read-only, events in the next week: {count}"
 
-    def _load(self) -> list[icalendar.Component]:
-        now = self._clock()
-        if self._settings.path:
-            self._take(_read(self._settings.path))
-        elif self._fetched is None or not self._fetched <= now < self._fetched + FEED_FRESH_FOR:
-            self._take(self._download())
-            self._fetched = now
-        return self._calendars
-
-    def _take(self, content: bytes) -> None:
-        if content != self._content:
+    @contextmanager
+    def _reading(self) -> Iterator[list[icalendar.Component]]:
+        with calendar_call(self._name), self._lock:
+            now = self._clock()
+            if self._settings.path:
+                self._content = _read(self._settings.path)
+            elif self._fetched is None or not self._fetched <= now < self._fetched + FEED_FRESH_FOR:
+                self._content, self._fetched = self._download(), now
+            calendars, self._parsed = self._parsed.get(self._content), {}  # cached again only after a success
             # Only times are read, so a title in another encoding does no harm.
-            self._calendars = events.parse(content.decode("utf-8-sig", errors="replace"))
-            self._content = content
+            calendars = calendars or events.parse(self._content.decode("utf-8-sig", errors="replace"))
+            yield calendars
+            self._parsed = {self._content: calendars}
 
     def _download(self) -> bytes:
         url = re.sub(r"(?i)^webcals?:", "https:", self._settings.address())
