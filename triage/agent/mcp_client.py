@@ -16,7 +16,7 @@ from triage.settings.base import SettingsError, read_secret
 log = logging.getLogger(__name__)
 
 RESULT_CHARACTERS = 6000
-_LIST_FOR_SECONDS, _DOWN_FOR_SECONDS = 600, 30
+_CACHE_SECONDS, _RETRY_SECONDS = 600, 30
 _CLOSING_SECONDS = 5
 
 T = TypeVar("T")
@@ -41,19 +41,19 @@ class McpServer:
     def __init__(self, name: str, settings: ToolServer) -> None:
         self.name = name
         self.settings = settings
-        self._listed: list[Listing] = []
-        self._listed_until = 0.0
+        self._cached: list[Listing] = []
+        self._cache_expires = 0.0
 
     def offered(self) -> list[Listing]:
         """The allowed tools that the server has. One that is down has none, and the draft goes on without."""
-        if time.monotonic() >= self._listed_until:
+        if time.monotonic() >= self._cache_expires:
             try:
-                self._listed, lasts = self.list_tools(), _LIST_FOR_SECONDS
+                self._cached, seconds = self.list_tools(), _CACHE_SECONDS
             except TriageError as error:
                 log.warning("tool server unavailable", extra={"server": self.name, "cause": str(error)})
-                self._listed, lasts = [], _DOWN_FOR_SECONDS
-            self._listed_until = time.monotonic() + lasts
-        return self._listed
+                self._cached, seconds = [], _RETRY_SECONDS
+            self._cache_expires = time.monotonic() + seconds
+        return self._cached
 
     def list_tools(self) -> list[Listing]:
         async def ask(session: Any) -> list[Listing]:

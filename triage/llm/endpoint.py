@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 FIRST_WAIT_SECONDS = 0.5
-LONGEST_WAIT_SECONDS = 10
+MAX_WAIT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -84,10 +84,10 @@ class Endpoint:
         with self._breaker.admit():
             retries = 0
             while isinstance(outcome := self._attempt(request, purpose, tokens), _Failed):
-                backoff = min(FIRST_WAIT_SECONDS * 2**retries * random.uniform(1, 1.25), LONGEST_WAIT_SECONDS)
+                backoff = min(FIRST_WAIT_SECONDS * 2**retries * random.uniform(1, 1.25), MAX_WAIT_SECONDS)
                 wait = max(backoff, outcome.retry_after)
                 retryable = outcome.failure in TRANSIENT and retries < self.choice.retries
-                if not retryable or self._breaker.is_open or wait > remaining(LONGEST_WAIT_SECONDS):
+                if not retryable or self._breaker.is_open or wait > remaining(MAX_WAIT_SECONDS):
                     raise self._give_up(outcome, request)
                 time.sleep(wait)
                 retries += 1
@@ -96,8 +96,8 @@ class Endpoint:
 
     def _attempt(self, request: Request, purpose: Purpose, tokens: int) -> AIMessage | _Failed:
         client = self._connect()
-        most = self._priced(purpose, tokens, self.choice.max_output_tokens)
-        reservation = self._budget.reserve(replace(most, reserved=True), self.choice.timeout_seconds)
+        worst = self._priced(purpose, tokens, self.choice.max_output_tokens)
+        reservation = self._budget.reserve(replace(worst, reserved=True), self.choice.timeout_seconds)
         used = None
         try:
             with deadline(self.choice.timeout_seconds):
@@ -109,12 +109,12 @@ class Endpoint:
             failure = errors.diagnose(error)
             log.warning("%s (%s)", self._describe(failure), type(error).__name__)
             if failure is Failure.CUT_OFF:
-                used = most
+                used = worst
             elif failure in (Failure.TIMEOUT, Failure.UNREADABLE):
-                used = replace(self._priced(purpose, tokens, 0), at=most.at)  # it arrived, and may be billed
+                used = replace(self._priced(purpose, tokens, 0), at=worst.at)  # it arrived, and may be billed
             return _Failed(failure, errors.retry_after(error))
         else:
-            used = replace(self._measured(purpose, answer, tokens), at=most.at)
+            used = replace(self._measured(purpose, answer, tokens), at=worst.at)
             return answer
         finally:
             self._budget.settle(reservation, used)

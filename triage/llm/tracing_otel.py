@@ -28,8 +28,10 @@ _SAFE_PREFIXES = (
 
 def start_opentelemetry(settings: TracingSettings) -> Callable[[], None]:
     key = settings.api_key()
-    kind = _Exporter if settings.include_text else _TextlessExporter
-    exporter = kind(endpoint=settings.endpoint, headers={"authorization": key} if key else None, timeout=EXPORT_SECONDS)
+    exporter = _Exporter(
+        endpoint=settings.endpoint, headers={"authorization": key} if key else None, timeout=EXPORT_SECONDS
+    )
+    exporter.include_text = settings.include_text
     # Not the global provider: other libraries' spans stay off.
     provider = TracerProvider(resource=Resource({"service.name": settings.project}))
     provider.add_span_processor(BatchSpanProcessor(exporter))
@@ -44,19 +46,15 @@ def start_opentelemetry(settings: TracingSettings) -> Callable[[], None]:
 
 
 class _Exporter(OTLPSpanExporter):
+    include_text = False
+
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
         with deadline(EXPORT_SECONDS):
-            return super().export(spans)
-
-
-class _TextlessExporter(_Exporter):
-    """The instrumentation's own switches would leave exception messages and interrupt payloads."""
-
-    def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
-        return super().export([_without_text(span) for span in spans])
+            return super().export(spans if self.include_text else [_without_text(span) for span in spans])
 
 
 def _without_text(span: ReadableSpan) -> ReadableSpan:
+    """The instrumentation's own switches would leave exception messages and interrupt payloads."""
     return ReadableSpan(
         name=span.name,
         context=span.context,

@@ -102,9 +102,9 @@ def busy_times(calendars: list[icalendar.Component], within: Span, owner: Owner)
     within, spans, budget = in_utc(within.start, within.end), [], CpuBudget()
     with _unreadable("the times of an event cannot be worked out"):
         for calendar in calendars:
-            by_uid = defaultdict(list)
+            by_uid: dict[str, list[Any]] = defaultdict(list)
             for event in calendar.walk("VEVENT"):
-                by_uid[event["UID"]].append(event)
+                by_uid[str(event["UID"])].append(event)
             # Series that are always free are not expanded: birthdays, of which there are many, may start in 1604.
             for series in (series for series in by_uid.values() if any(_blocks(event, owner) for event in series)):
                 day = date.fromordinal(series[0]["DTSTART"].dt.toordinal())  # strftime would consult the zone

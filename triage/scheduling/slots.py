@@ -60,12 +60,12 @@ def free_slots(
     """Times to offer, in order: soon, round, and on different days and at different hours where possible."""
     if minutes <= 0:
         raise TriageError("a meeting must last at least a minute")
-    gaps = subtract(_at_work(windows, hours, zone), [_padded(span, buffer_minutes) for span in busy])
+    gaps = subtract(_working_time(windows, hours, zone), [_padded(span, buffer_minutes) for span in busy])
     candidates = [slot for gap in gaps for slot in _round_slots(gap, timedelta(minutes=minutes), zone)]
     chosen: list[Span] = []
     while candidates and len(chosen) < limit:
         taken = [slot.start.astimezone(zone) for slot in chosen]
-        best = min(candidates, key=lambda slot: _drawbacks(slot.start.astimezone(zone), taken, hours))
+        best = min(candidates, key=lambda slot: _penalties(slot.start.astimezone(zone), taken, hours))
         chosen.append(best)
         candidates = [slot for slot in candidates if not slot.overlaps(best)]
     return in_order(chosen)
@@ -86,7 +86,7 @@ def _padded(span: Span, minutes: int) -> Span:
     return Span(start=span.start.astimezone(UTC) - margin, end=span.end.astimezone(UTC) + margin)
 
 
-def _at_work(windows: Sequence[Span], hours: WorkingHours, zone: ZoneInfo) -> list[Span]:
+def _working_time(windows: Sequence[Span], hours: WorkingHours, zone: ZoneInfo) -> list[Span]:
     parts = []
     for window in merge(windows):
         day = window.start.astimezone(zone).date() - DAY  # a night shift starts the day before
@@ -110,8 +110,8 @@ def _round_slots(gap: Span, length: timedelta, zone: ZoneInfo) -> Iterator[Span]
         start += QUARTER
 
 
-def _drawbacks(start: datetime, taken: Sequence[datetime], hours: WorkingHours) -> tuple[int, ...]:
-    """What speaks against offering this start beside those taken, the weightiest first."""
+def _penalties(start: datetime, taken: Sequence[datetime], hours: WorkingHours) -> tuple[int, ...]:
+    """A sort key: the reasons not to offer this start beside those taken, the most important first."""
     same_day = [other for other in taken if other.date() == start.date()]
     return (
         len(same_day),

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 logging.getLogger("apprise").propagate = False  # it logs URLs, which hold secrets
 
 CARDS_LISTED = 5
-LONGEST_QUOTE = 160
+MAX_QUOTE = 160
 TIMEOUT_SECONDS = 20
 
 _LAST = "last notification"
@@ -93,7 +93,7 @@ def as_text(untrusted: str) -> str:
     """One short line, in which no service finds markup or a mention."""
     line = "".join(letter for letter in " ".join(untrusted.split()) if unicodedata.category(letter) not in ("Cc", "Cf"))
     line = line.translate(_LOOKALIKES).replace("://", ": //")
-    return line if len(line) <= LONGEST_QUOTE else line[: LONGEST_QUOTE - 1] + "…"
+    return line if len(line) <= MAX_QUOTE else line[: MAX_QUOTE - 1] + "…"
 
 
 def _may_notify(connection: Connection, settings: Settings, account: str, now: datetime) -> bool:

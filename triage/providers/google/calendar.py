@@ -13,7 +13,7 @@ from triage.providers.google.errors import Fault, GoogleError
 from triage.scheduling.calendar import DEADLINE_SECONDS, CalendarError
 from triage.scheduling.slots import in_order
 
-_LONGEST_QUERY = timedelta(days=60)  # Google refuses about three months
+_MAX_QUERY = timedelta(days=60)  # Google refuses about three months
 _MAX_CALENDARS = 50  # in one query
 
 
@@ -106,8 +106,8 @@ class GoogleCalendar:
 def _parts(span: Span) -> Iterator[Span]:
     start, end = span.start.astimezone(UTC), span.end.astimezone(UTC)
     while start < end:
-        yield Span(start=start, end=min(start + _LONGEST_QUERY, end))
-        start += _LONGEST_QUERY
+        yield Span(start=start, end=min(start + _MAX_QUERY, end))
+        start += _MAX_QUERY
 
 
 def _event(uid: str, meeting: Meeting, zone: ZoneInfo) -> Resource:
