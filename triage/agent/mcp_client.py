@@ -101,12 +101,13 @@ class McpServer:
                 sent = has_effects
                 results.append(await action(session))
 
+        started = time.monotonic()
         try:
             asyncio.run(exchange())
         except Exception as error:
             cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
             problem = f"{self.name} could not be reached ({type(cause).__name__})"
-            if isinstance(cause, TimeoutError):
+            if time.monotonic() - started >= seconds:  # closing can replace the TimeoutError with another
                 problem = f"{self.name} did not answer in {seconds:.3g} s"
             if not results:  # a result stands, however the session ends
                 raise (Unclear(problem) if sent else ToolServerError(problem, temporary=True)) from None
