@@ -9,7 +9,7 @@ from triage.db import credentials, secrets, workers
 from triage.db.tables import metadata
 from triage.domain import TriageError
 from triage.settings import load_settings
-from triage.upkeep.removal import remove
+from triage.upkeep.accounts import remove
 
 # Its name differs from the other account's only by case, which SQLite's LIKE would not see.
 OTHER = {"Work": {"address": "me@example.org", "mail": {"kind": "maildir", "path": "Other"}}}

@@ -3,6 +3,7 @@ import logging
 
 from triage.classify.classifier import Classifier
 from triage.db import jobs
+from triage.worker.attempts import time_limit
 from triage.worker.logs import Formatter
 
 
@@ -68,3 +69,24 @@ def test_ticks_add_no_second_job_while_the_first_waits_to_start(db, clock):
         [job] = jobs.take_due(connection, ["work"], clock(), 10)
         jobs.finish(connection, job)
         assert not jobs.any_ahead(connection, ["work"], clock())
+
+
+def test_rank_holds_within_a_flood_and_sync_and_notifications_always_go_first(db, clock):
+    with db.write() as connection:
+        for number in range(50):
+            jobs.advance(connection, "work", f"bulk{number}", f"thread{number}", clock(), jobs.Rank.BULK)
+        jobs.advance(connection, "work", "person", "its own", clock(), jobs.Rank.MAIL)
+        for kind in ("tidy", "sync", "announce"):
+            jobs.add(connection, "work", kind, clock())
+        taken = jobs.take_due(connection, ["work", "idle"], clock(), 4)
+    assert [job.subject or job.kind for job in taken] == ["sync", "announce", "person", "bulk0"]
+
+
+def test_a_jobs_time_limit_allows_for_the_slowest_model(office):
+    def limit(kind):
+        return time_limit(
+            office.services, jobs.Job(1, "work", kind, "", {}, "", 0, None, office.clock(), None, 1, 0, None)
+        )
+
+    office.start(model={"name": "ollama:small", "reply": {"timeout_seconds": 1800}, "base_url": "http://127.0.0.1:1"})
+    assert limit("advance") > 8 * 3 * 1800 > limit("sync")

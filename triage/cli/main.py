@@ -32,6 +32,7 @@ COMMANDS = {
     "backup": "Write everything that is stored to one file.",
     "restore": "Restore a backup.",
     "move": "Move to another database.",
+    "rename": "Rename an account with all its data.",
     "remove": "Remove an account with all its data.",
 }
 

@@ -18,13 +18,13 @@ def remove(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Remove an account and all that Triage has stored about it. The mailbox is not touched."""
-    from triage.upkeep import removal
+    from triage.upkeep import accounts
 
     settings = load_settings()
     if not yes:
-        removal.check_known(settings, account)
+        accounts.check_known(settings, account)
         if not sys.stdin.isatty():
             raise TriageError(f"this deletes all data of {account} for good; add --yes to go ahead")
         typer.confirm(f"Delete the stored mail, cards, memory and settings of {account}?", abort=True, err=True)
-    removal.remove(settings, account)
+    accounts.remove(settings, account)
     tell(f"Removed {account}. Earlier backups still hold its data.")

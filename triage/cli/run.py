@@ -61,7 +61,7 @@ def _run_once(settings: Settings) -> None:
     with daemon_for(settings, logging.ERROR) as daemon:
         daemon.run_once()
         status = status_of(Approvals(daemon.services.db, settings))
-    for problem in dict.fromkeys(job.problem for job in status.stuck):
+    for problem in dict.fromkeys([*(job.problem for job in status.stuck), *status.unconfigured.values()]):
         complain(str(problem))
     paused = [account for account in status.accounts if account.problem]
     for account in paused:

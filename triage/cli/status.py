@@ -28,6 +28,8 @@ def status(
     if not as_json:
         show(f"Workers running: {found.workers or 'none; start one with `triage run`'}")
         show(f"Miss rate of ignored mail: {missed}")
+        for text in found.unconfigured.values():
+            show(text)
     for each in found.accounts:
         stuck = [job for job in found.stuck if job.account == each.name]
         if as_json:
@@ -35,12 +37,13 @@ def status(
                 {"kind": job.kind, "subject": job.subject, "problem": job.problem, "due_at": job.due_at}
                 for job in stuck
             ]
-            show_json(asdict(each) | {"workers": found.workers, "stuck": jobs})
+            show_json(asdict(each) | {"workers": found.workers, "stuck": jobs, "unconfigured": found.unconfigured})
             continue
         _show_account(approvals, each)
         for job in stuck:
-            again_at = local(approvals, each.name, job.due_at)
-            show(f"  Stuck: {job.problem} ({job.subject or job.kind}; next try {again_at})")
+            moment = local(approvals, each.name, job.queued_at or job.due_at)
+            when = f"running since {moment}" if job.queued_at else f"next try {moment}"
+            show(f"  Stuck: {job.problem} ({job.subject or job.kind}; {when})")
 
 
 def _show_account(approvals: Approvals, account: AccountStatus) -> None:
@@ -50,6 +53,7 @@ def _show_account(approvals: Approvals, account: AccountStatus) -> None:
         show(f"  Paused: {account.problem}")
     if account.history_left:
         show(f"  Importing history: about {account.history_left:,} mails to go")
-    waiting = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in sorted(account.waiting.items()))
+    counts = [*sorted(account.waiting.items()), ("overdue job", account.overdue_jobs)]
+    waiting = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts if count)
     show(f"  Waiting: {waiting or 'nothing'}")
     show(f"  Model use today: {account.spent_today}")

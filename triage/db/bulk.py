@@ -1,14 +1,14 @@
-"""Operations on a database as a whole: freezing it, emptying it, copying it, and taking an account out."""
+"""Operations on a database as a whole: freezing it, emptying it, copying it, and removing or renaming an account."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from sqlalchemy import JSON, Column, Connection, Insert, Select, Table, TableClause, column, func, select, table, text
 
-from triage.db import runs
+from triage.db import key_values, runs
 from triage.db.database import Database, is_postgres
-from triage.db.tables import cards, credentials, jobs, mails, metadata, notes, workers
+from triage.db.tables import cards, credentials, jobs, mails, metadata, notes, usage, workers
 
 _ROWS_AT_ONCE = 100  # a row can hold a whole mail or an attached file
 # One side of a copy waits for the other, for longer than a worker's transaction is allowed to.
@@ -114,17 +114,58 @@ def has_account(connection: Connection, account: str) -> bool:
     return any(connection.scalar(select(select(each).where(its).exists())) for each, its in _rows_of(account))
 
 
-def delete_account(connection: Connection, account: str) -> None:
+def has_owners_work(connection: Connection, account: str) -> bool:
+    """Whether it holds what its mailbox cannot give again: a verdict that matters, a correction or a preference."""
+    decided = cards.c.mail_id.is_not(None) & cards.c.verdict.is_not(None) & (cards.c.outcome != "dismissed")
+    queries = (
+        select(cards).where(cards.c.account == account, decided),
+        select(mails).filter_by(account=account, decided_by="owner"),
+        select(_store).where(_store.c.prefix == f"memory.{account}.journal"),
+    )
+    return any(connection.scalar(select(query.exists())) for query in queries)
+
+
+def delete_account(connection: Connection, account: str, heir: str | None = None) -> None:
+    """Its tokens pass to the `heir`, if there is one."""
     for each, its in _rows_of(account):
         connection.execute(each.delete().where(its))
     runs.delete_orphans(connection)
-    for credential in connection.execute(select(credentials).where(credentials.c.accounts.is_not(None))).all():
-        if account in credential.accounts:
-            rest = [name for name in credential.accounts if name != account]
-            change = credentials.update().values(accounts=rest) if rest else credentials.delete()
-            connection.execute(change.where(credentials.c.id == credential.id))
+    _rename_in_credentials(connection, account, heir)
     if not is_postgres(connection):
         connection.execute(text("INSERT INTO search (search) VALUES ('rebuild')"))  # a deleted term is only marked
+
+
+def rename_account(connection: Connection, old: str, new: str) -> None:
+    """Of what the new name already holds, only its tokens, its sign-in and its record of model calls are kept."""
+    for account, name, sealed in secrets(connection):
+        if account == new:
+            key_values.put(connection, old, name, sealed)
+    connection.execute(usage.update().filter_by(account=new).values(account=old))
+    delete_account(connection, new, heir=old)
+    _rename_in_credentials(connection, old, new)
+    for each in metadata.sorted_tables:
+        if "account" in each.c:
+            connection.execute(each.update().filter_by(account=old).values(account=new))
+    for key in (jobs.c.lane, jobs.c.once):
+        connection.execute(jobs.update().where(key == jobs.c.kind + f" {old}").values({key: jobs.c.kind + f" {new}"}))
+    for holder, name, prefix in ((_store, "prefix", "memory.{}."), (cards, "origin", "alert {} ")):
+        was = prefix.format(old)
+        value = prefix.format(new) + func.substr(holder.c[name], len(was) + 1, type_=cards.c.origin.type)
+        rows = holder.update().where(func.substr(holder.c[name], 1, len(was)) == was)
+        connection.execute(rows.values({name: value}))
+
+
+def renamed(accounts: Iterable[str], old: str, new: str | None) -> list[str]:
+    """None leaves the old name out."""
+    return list(dict.fromkeys(filter(None, (new if name == old else name for name in accounts))))
+
+
+def _rename_in_credentials(connection: Connection, old: str, new: str | None) -> None:
+    for credential in connection.execute(select(credentials).where(credentials.c.accounts.is_not(None))).all():
+        if old in credential.accounts:
+            names = renamed(credential.accounts, old, new)
+            change = credentials.update().values(accounts=names) if names else credentials.delete()
+            connection.execute(change.where(credentials.c.id == credential.id))
 
 
 def scrub(db: Database) -> bool:

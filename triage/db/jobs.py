@@ -8,14 +8,15 @@ import random
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import IntEnum
 from typing import Any
 
 from sqlalchemy import Connection, Text, and_, bindparam, cast, func, or_, select
 
 from triage.db.database import lock, upsert
-from triage.db.tables import jobs
+from triage.db.tables import cards, jobs
+from triage.domain import CardStatus
 
 
 class Rank(IntEnum):
@@ -27,6 +28,8 @@ class Rank(IntEnum):
     LATER = 3
 
 
+CLOCK_SKEW = timedelta(seconds=5)  # between the machines of one database
+_LONGEST_POSTPONEMENT = timedelta(days=2)  # a spent budget lasts until midnight
 _ALWAYS_PROMPT = ("sync", "announce", "dismiss")
 
 
@@ -178,6 +181,18 @@ def stuck(connection: Connection, accounts: Collection[str], limit: int = 100) -
 def retry_stuck(connection: Connection, accounts: Collection[str], now: datetime) -> None:
     statement = jobs.update().where(jobs.c.problem.is_not(None), jobs.c.account.in_(accounts))
     connection.execute(statement.values(due_at=now))
+
+
+def reschedule_future(connection: Connection, accounts: Collection[str], now: datetime, undo: timedelta) -> None:
+    """Undo what a clock that ran ahead has put off. A verdict from the future gets a whole undo window from now."""
+    decided = cards.c.status == CardStatus.DECIDED
+    future = cards.update().where(decided, cards.c.account.in_(accounts), cards.c.changed_at > now + CLOCK_SKEW)
+    for card in connection.execute(future.values(changed_at=now, due_at=now + undo).returning(cards)).all():
+        connection.execute(jobs.update().filter_by(subject=card.mail_id or card.id).values(due_at=now + undo))
+    # Only an undo window or a problem is a reason to wait.
+    no_reason = jobs.c.problem.is_(None) & jobs.c.due_at.not_in(select(cards.c.due_at).where(decided))
+    put_off = (no_reason & (jobs.c.due_at > now + CLOCK_SKEW)) | (jobs.c.due_at > now + _LONGEST_POSTPONEMENT)
+    connection.execute(jobs.update().where(jobs.c.account.in_(accounts), put_off).values(due_at=now))
 
 
 def any_ahead(connection: Connection, accounts: Collection[str], by: datetime) -> bool:

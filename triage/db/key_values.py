@@ -1,5 +1,6 @@
 """Small named JSON values, for an account or (with the account "") for the whole daemon."""
 
+from datetime import date
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -19,10 +20,15 @@ def of_every_account(connection: Connection, name: str) -> dict[str, Any]:
     return dict(connection.execute(select(notes.c.account, notes.c.value).filter_by(name=name)).all())
 
 
+def is_claimed(last: str | None, day: str) -> bool:
+    """Both are ISO dates. A change of zone can go back by a day, but a later one is from a clock that ran ahead."""
+    return last is not None and 0 <= (date.fromisoformat(last) - date.fromisoformat(day)).days <= 1
+
+
 def claim_day(connection: Connection, account: str, name: str, day: str) -> bool:
-    """True for one caller on each day, which is an ISO date."""
+    """True for one caller on each day."""
     lock(connection, f"note {account} {name}")
-    if (get(connection, account, name) or "") >= day:
+    if is_claimed(get(connection, account, name), day):
         return False
     put(connection, account, name, day)
     return True

@@ -1,12 +1,18 @@
 """What is waiting, what is stuck and what has been spent."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
 
 from triage.approvals.service import Approvals
-from triage.db import accounts, cards, jobs, usage, workers
+from triage.db import accounts, cards, counts, jobs, unsent, usage, workers
 from triage.db.jobs import Job
 from triage.db.usage import Totals
+from triage.domain import CardStatus
+from triage.settings import Settings
+
+OVERDUE_AFTER = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,7 @@ class AccountStatus:
     history_left: int | None  # None until the import starts
     waiting: dict[str, int]  # cards, by kind
     spent_today: Totals
+    overdue_jobs: int  # running or not
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Status:
     accounts: list[AccountStatus]
     workers: int
     stuck: list[Job]
+    unconfigured: dict[str, str]  # stored accounts that the config lacks, each with a description
 
 
 def status_of(approvals: Approvals) -> Status:
@@ -33,6 +41,7 @@ def status_of(approvals: Approvals) -> Status:
     today = usage.day_of(now, approvals.settings.zone)
     with approvals.db.read() as connection:
         states = accounts.every(connection)
+        overdue = counts.due_jobs(connection, approvals.accounts, now - OVERDUE_AFTER)
         listed = [
             AccountStatus(
                 name=name,
@@ -43,10 +52,25 @@ def status_of(approvals: Approvals) -> Status:
                 history_left=state.history_left if state else None,
                 waiting=cards.count_waiting(connection, [name], now),
                 spent_today=usage.totals(connection, today, name),
+                overdue_jobs=sum(count for account, _, count in overdue if account == name),
             )
             for name, state in ((name, states.get(name)) for name in approvals.accounts)
         ]
-        return Status(listed, len(workers.alive(connection)), jobs.stuck(connection, approvals.accounts))
+        sees_all = approvals.accounts == list(approvals.settings.accounts)
+        unconfigured = unconfigured_accounts(connection, approvals.settings) if sees_all else {}
+        return Status(listed, len(workers.alive(connection)), jobs.stuck(connection, approvals.accounts), unconfigured)
+
+
+def unconfigured_accounts(connection: Connection, settings: Settings) -> dict[str, str]:
+    found = {}
+    for name in sorted(accounts.every(connection).keys() - settings.accounts.keys()):
+        waiting = [card.status == CardStatus.WAITING for card in unsent.open_cards(connection) if card.account == name]
+        found[name] = (
+            f"Account {name} is stored but not in triage.toml, so its work has stopped. Cards waiting in it: "
+            f"{waiting.count(True)}. Verdicts not carried out: {waiting.count(False)}. If you renamed it, stop Triage "
+            f"and run `triage rename {name} NEW`; to delete it, `triage remove {name}`."
+        )
+    return found
 
 
 def retry(approvals: Approvals) -> None:
@@ -56,4 +80,4 @@ def retry(approvals: Approvals) -> None:
         jobs.retry_stuck(connection, approvals.accounts, now)
         for name in sorted(approvals.accounts):
             accounts.update(connection, name, paused_until=None)
-            jobs.add(connection, name, "sync", now, rank=jobs.Rank.PROMPT)
+            jobs.add(connection, name, "sync", now)

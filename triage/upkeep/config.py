@@ -12,9 +12,9 @@ from triage.atomic import write_whole
 from triage.settings.loading import FILE_NAME, parse_settings
 
 
-def edit(home: Path, change: Callable[[Any], object]) -> None:
-    """Raises OSError if the file cannot be written, and then it is as it was."""
-    document = tomlkit.parse((home / FILE_NAME).read_bytes().decode("utf-8-sig"))
+def edit(home: Path, change: Callable[[Any], object], rewrite: Callable[[str], str] = str) -> None:
+    """`rewrite` is given the text first. Raises OSError if the file cannot be written, and then it is as it was."""
+    document = tomlkit.parse(rewrite((home / FILE_NAME).read_bytes().decode("utf-8-sig")))
     change(document)
     text = tomlkit.dumps(document)
     parse_settings(text, home)

@@ -63,15 +63,32 @@ def refuse_moved(db: Database, connection: Connection) -> None:
 
 def copy(source: Connection, target: Connection, *, with_credentials: bool) -> None:
     bulk.replace(source, target, with_credentials=with_credentials)
-    reader, writer = _saver(source), _saver(target)
-    for mail_id in source.scalars(runs.every()).all():
-        # The latest checkpoint holds a run's whole state, its history with the planner included.
-        config: RunnableConfig = {"configurable": {"thread_id": mail_id, "checkpoint_ns": ""}}
-        if latest := reader.get_tuple(config):
-            _put(writer, config, latest)
+    saver = _saver(target)
+    for latest in _latest_checkpoints(source):
+        _put(saver, latest)
 
 
-def _put(saver: BaseCheckpointSaver[Any], config: RunnableConfig, saved: CheckpointTuple) -> None:
+def rename_in_checkpoints(connection: Connection, old: str, new: str) -> None:
+    for latest in _latest_checkpoints(connection):
+        values = latest.checkpoint["channel_values"]
+        state = values.get("__start__", values)  # the first checkpoint holds only the run's input
+        if state.get("account") == old:
+            state["account"] = new
+            writes = [(task, key, new if key == "account" else it) for task, key, it in latest.pending_writes or ()]
+            runs.delete(connection, [latest.config["configurable"]["thread_id"]])
+            _put(_saver(connection), latest._replace(pending_writes=writes))
+
+
+def _latest_checkpoints(connection: Connection) -> Iterator[CheckpointTuple]:
+    """The latest holds a run's whole state, its history with the planner included."""
+    saver = _saver(connection)
+    for mail_id in connection.scalars(runs.every()).all():
+        if latest := saver.get_tuple({"configurable": {"thread_id": mail_id, "checkpoint_ns": ""}}):
+            yield latest
+
+
+def _put(saver: BaseCheckpointSaver[Any], saved: CheckpointTuple) -> None:
+    config: RunnableConfig = {"configurable": saved.config["configurable"] | {"checkpoint_id": None}}  # no parent
     place = saver.put(config, saved.checkpoint, saved.metadata, saved.checkpoint["channel_versions"])
     by_task = defaultdict(list)
     for task, channel, value in saved.pending_writes or ():

@@ -34,9 +34,9 @@ def _verdict(site: Site, grace_from: datetime | None) -> dict[str, str]:
     """Strangers read this, so it names no account."""
     with site.db.read() as connection:
         synced = {name: state.synced_at for name, state in accounts.every(connection).items()}
-    since = site.clock() - max(POLLS_MISSED * timedelta(seconds=site.settings.poll_seconds), SHORTEST_STALL)
+    longest = max(POLLS_MISSED * timedelta(seconds=site.settings.poll_seconds), SHORTEST_STALL)
     for name in site.settings.accounts:
-        if not any(moment and moment >= since for moment in (synced.get(name), grace_from)):
+        if not any(moment and abs(site.clock() - moment) <= longest for moment in (synced.get(name), grace_from)):
             raise HTTPException(503, "mail has not been synced lately; see `triage status`")
     return {"status": "ok"}
 
@@ -74,7 +74,7 @@ class _Gauges(Collector):
         yield _gauge("mails_last_day", "Mails decided in the last 24 hours.", decided, "decision")
         yield _gauge("actions_last_day", "Replies and meetings approved in the last 24 hours.", approved, "status")
         yield _gauge("jobs_due", "Jobs that are running or wait for a worker.", due, "kind")
-        yield _gauge("jobs_stuck", "Jobs that failed or were postponed.", stuck, "kind")
+        yield _gauge("jobs_stuck", "Jobs that failed, were postponed or are taking too long.", stuck, "kind")
         yield _gauge("model_calls_today", "Model calls today.", ((name, it.calls) for name, it in spent))
         yield _gauge("model_tokens_today", "Model tokens today.", ((name, it.tokens) for name, it in spent))
         yield _gauge("model_dollars_today", "Their cost, where known.", ((name, it.dollars) for name, it in spent))

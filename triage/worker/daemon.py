@@ -6,13 +6,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.interval import IntervalTrigger
 
 from triage.db import jobs
-from triage.domain import TriageError
+from triage.domain import TriageError, system_clock
 from triage.llm.tracing import configure_tracing
 from triage.worker import ticks
 from triage.worker.attempts import RETRY_SECONDS, is_outage
@@ -29,12 +30,21 @@ _IDLE_SECONDS = 0.5  # between looks for jobs that other processes add
 _BUSY_SECONDS = 0.05
 
 
+class _FromNow(IntervalTrigger):  # type: ignore[misc]
+    """APScheduler's own would count out every run that a step forward has skipped, which can be millions."""
+
+    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
+        return now + timedelta(seconds=self.interval_length)
+
+
 class Daemon:
     def __init__(self, services: Services) -> None:
         self.services = services
         self.stopping = threading.Event()
         self._wake = threading.Event()
         self._queue = Queue(services, on_change=self._wake.set)
+        self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        self._last_time = services.clock()
         self._died: str | None = None
 
     @property
@@ -47,9 +57,9 @@ class Daemon:
 
     def run(self) -> None:
         """Until `stop` is called."""
-        with self._working() as scheduler:
-            self._every(scheduler, self.services.settings.poll_seconds, self._poll)
-            self._every(scheduler, ticks.ROUTINE_SECONDS, partial(ticks.routine, self.services))
+        with self._working():
+            self._every(self.services.settings.poll_seconds, self._poll)
+            self._every(ticks.ROUTINE_SECONDS, partial(ticks.routine, self.services))
             for name in self.services.accounts:
                 self.keep_running(f"watch of {name}", partial(self._watch, name))
             self._dispatch(until=lambda: False)
@@ -75,8 +85,7 @@ class Daemon:
         return thread
 
     @contextmanager
-    def _working(self) -> Iterator[BackgroundScheduler]:
-        scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
+    def _working(self) -> Iterator[None]:
         heartbeat = Heartbeat(self.services.db, self.services.settings.home, self._queue.worker_id, BEAT_SECONDS)
         with ExitStack() as stack:
             stack.callback(configure_tracing(self.services.settings.tracing))
@@ -86,13 +95,14 @@ class Daemon:
             ticks.resume(self.services)
             ticks.poll(self.services)
             stack.enter_context(heartbeat.registered())
-            scheduler.start()
-            stack.callback(scheduler.shutdown)
-            self._every(scheduler, BEAT_SECONDS, heartbeat.beat)
+            self._scheduler.start()
+            stack.callback(self._scheduler.shutdown)
+            self._every(BEAT_SECONDS, heartbeat.beat)
             stack.enter_context(self._queue.running())
             stack.callback(self.stopping.set)
             log.info("started", extra={"worker": self._queue.worker_id})
-            yield scheduler
+            ticks.report_unconfigured(self.services, alert=not self._queue.other_configs)
+            yield
         if self._died:
             raise TriageError(f"the daemon has stopped because its {self._died} died; the log has the cause")
 
@@ -101,6 +111,7 @@ class Daemon:
         while not self.stopping.is_set():
             self._wake.clear()
             try:
+                self._follow_clock()
                 if time.monotonic() - recovered > RECOVER_SECONDS:
                     self._queue.check_running_times()
                     self._queue.recover()
@@ -117,6 +128,17 @@ class Daemon:
             self.stopping.wait(_BUSY_SECONDS)
             self._wake.wait(_IDLE_SECONDS)
 
+    def _follow_clock(self) -> None:
+        """The scheduler and stored due times go by the wall clock, and would wait for it to make up a step back."""
+        for tick in self._scheduler.get_jobs():
+            if tick.next_run_time > system_clock() + tick.trigger.interval:
+                tick.modify(next_run_time=system_clock())
+        now = self.services.clock()
+        if now < self._last_time - jobs.CLOCK_SKEW:
+            log.warning("the clock stepped back", extra={"seconds": round((self._last_time - now).total_seconds())})
+            ticks.resume(self.services)
+        self._last_time = now
+
     def _nothing_ahead(self) -> bool:
         soon = self.services.clock() + timedelta(seconds=max(RETRY_SECONDS) + 1)
         with self.services.db.read() as connection:
@@ -127,8 +149,8 @@ class Daemon:
             ticks.poll(self.services)
             self._wake.set()
 
-    def _every(self, scheduler: BackgroundScheduler, seconds: float, tick: Callable[[], None]) -> None:
-        scheduler.add_job(self._tick, "interval", args=[tick], seconds=seconds)
+    def _every(self, seconds: float, tick: Callable[[], None]) -> None:
+        self._scheduler.add_job(self._tick, _FromNow(seconds=seconds, timezone=UTC), args=[tick])
 
     def _tick(self, tick: Callable[[], None]) -> None:
         try:

@@ -53,6 +53,7 @@ class Queue:
         self._group = hashlib.sha256(repr(sorted(services.accounts)).encode()).hexdigest()[:12]
         self.worker_id = f"{self._group}-{new_id()}"
         self.leads = True  # for one of the workers that have the same accounts, give or take a few seconds
+        self.other_configs = False  # whether any worker has other accounts
         self._changed = threading.Condition()  # guards the next three
         self._slots: dict[str, _Slot] = {}  # by lease, in order of arrival
         self._threads = 0  # in a workflow, even one whose job was given up
@@ -186,6 +187,7 @@ class Queue:
             elsewhere = [job for job in jobs.queued(connection) if _lease(job) not in self._slots]
             registered, alive = workers.heartbeats(connection), workers.alive(connection)
         self.leads = not any(worker.startswith(self._group) and worker < self.worker_id for worker in alive)
+        self.other_configs = not all(worker.startswith(self._group) for worker in alive)
         for job in elsewhere:
             if job.worker == self.worker_id or job.worker not in registered:
                 release(self._services, job, died=job.worker not in ("", self.worker_id))

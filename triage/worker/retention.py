@@ -20,7 +20,9 @@ ROWS_A_TRANSACTION = 200
 
 
 def expire(services: Services, job: Job) -> None:
-    name, db, now = job.account, services.db, services.clock()
+    name, db = job.account, services.db
+    # Nothing is deleted on the word of a clock that has just leapt ahead.
+    now = min(services.clock(), job.due_at) - timedelta(days=job.payload.get("leap_days", 0))
     account = services.accounts[name]
     keep = services.settings.retention.covering(account.catch_up_days + account.history_days)
     # A card quotes its mail, and a body belongs to its mail, so neither outlasts the other.
@@ -34,8 +36,9 @@ def expire(services: Services, job: Job) -> None:
     # change. An IMAP server never returns to a UID that the cursor has passed (RFC 9051 §2.3.1.1).
     release_keys = partial(retention.release_keys, account=name, remember=account.settings.mail.kind != "imap")
     delete_mails = partial(_delete_mails, account=name, catch_up=timedelta(days=account.catch_up_days))
+    retire = partial(_retire, days=keep.notice_days, now=services.clock())
     counts = {
-        "notices": sweep(retention.old_notices(name, notices), partial(_retire, days=keep.notice_days, now=now)),
+        "notices": sweep(retention.old_notices(name, notices), retire),
         "cards": sweep(retention.old_cards(name, drafts, now), retention.delete_cards),
         "bodies": sweep(retention.old_bodies(name, bodies), retention.delete_bodies),
         "mails": sweep(retention.old_mails(name, mails), delete_mails),
@@ -46,12 +49,12 @@ def expire(services: Services, job: Job) -> None:
     }
     with db.write() as connection:
         retention.delete_expired_credentials(connection, now)
-    merge_search(db, now)
+    merge_search(db, services.clock())
     log.info("expired", extra={"account": name} | counts)
 
 
 def merge_search(db: Database, now: datetime) -> None:
-    """Once a month for all accounts, and no oftener: in SQLite 3.40 each whole merge adds up to two levels to the
+    """Once a month for all accounts, and no more often: in SQLite 3.40 each whole merge adds up to two levels to the
     index, which is corrupt for good at 2,000."""
     with db.write() as connection:
         due = key_values.claim_day(connection, "", "last search merge", f"{now:%Y-%m}-01")

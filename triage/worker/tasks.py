@@ -2,25 +2,26 @@
 
 import logging
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from memory import Event
+from memory import Event, Situation
 from triage.agent import runner
-from triage.approvals import lifecycle
+from triage.approvals import follow_ups, lifecycle
 from triage.db import accounts, cards, jobs, mails
 from triage.db.jobs import Job
-from triage.domain import Postponed, TriageError
+from triage.domain import Mail, Postponed, TriageError
 from triage.llm.errors import BudgetSpent, ModelMisbehaved, ModelUnavailable
 from triage.mail.connect import open_mirror
 from triage.mail.mailbox import MailboxError
+from triage.scheduling.slots import add_working_days
 from triage.worker import digests, mirror, notifications, retention
-from triage.worker.nudges import follow_up
 from triage.worker.services import Services
 
 log = logging.getLogger(__name__)
 
 QUIET_FAILURES = 3  # a dropped connection is not worth the owner's attention
 LONGEST_PAUSE = timedelta(minutes=10)
+_LEAP_DAYS = 60  # tidying expires dated facts, so it waits until a leap of the clock this long is confirmed
 
 
 def advance(services: Services, job: Job) -> None:
@@ -46,11 +47,11 @@ def sync(services: Services, job: Job) -> None:
             accounts.update(connection, job.account, problem=None, failures=0, paused_until=None)
             lifecycle.clear_alert(connection, job.account, "sync", services.clock())
         if more:
-            jobs.add(connection, job.account, "sync", services.clock(), rank=jobs.Rank.PROMPT)
+            jobs.add(connection, job.account, "sync", services.clock())
         else:
             mirror.request(connection, services.accounts[job.account], services.clock())
     if not more:
-        follow_up(services, job.account)
+        _follow_up(services, job.account)
 
 
 def _pause(services: Services, account: str, error: TriageError) -> None:
@@ -78,7 +79,25 @@ def history(services: Services, job: Job) -> None:
         with services.db.write() as connection:
             jobs.add(connection, job.account, "history", services.clock())
     else:
-        follow_up(services, job.account)
+        _follow_up(services, job.account)
+
+
+def _follow_up(services: Services, name: str) -> None:
+    """Done after a sync, so that no nudge is offered while its answer lies unread."""
+    settings = services.settings.follow_ups
+    if not settings.enabled:
+        return
+    owner, now = services.accounts[name].owner, services.clock()
+    hours = services.memory.account(name).recall([], Situation(sender="", for_prompt=False)).working_hours
+
+    def due(mail: Mail) -> datetime:
+        return add_working_days(mail.date, settings.working_days, hours, owner.zone)
+
+    with services.db.write() as connection:
+        accounts.lock(connection, name)
+        follow_ups.track(connection, name, owner, now, due)
+        if accounts.get(connection, name).history_left == 0:  # until then, an archived answer may still turn up
+            follow_ups.offer_nudges(connection, name, now)
 
 
 def file_sent(services: Services, job: Job) -> None:
@@ -124,7 +143,8 @@ def adapt(services: Services, job: Job) -> None:
 
 
 def tidy(services: Services, job: Job) -> None:
-    services.memory.account(job.account).tidy()
+    if job.payload.get("leap_days", 0) < _LEAP_DAYS:
+        services.memory.account(job.account).tidy()
 
 
 TASKS: dict[str, Callable[[Services, Job], None]] = {

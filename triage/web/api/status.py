@@ -23,6 +23,7 @@ class Status(BaseModel):
     accounts: list[status.AccountStatus]
     workers: int = Field(description="Verdicts take effect only while there is one.")
     stuck: list[StuckJob]
+    unconfigured: dict[str, str] = Field(description="Stored accounts that the config lacks, and what waits in each.")
 
 
 @router.get("")
