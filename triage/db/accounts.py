@@ -57,14 +57,10 @@ def update(connection: Connection, account: str, **values: Any) -> None:
     connection.execute(_UPDATE, values | {"name": account})
 
 
-def aliases(connection: Connection, account: str) -> list[str]:
-    return connection.scalar(_ALIASES, {"name": account}) or []
-
-
 def owner(connection: Connection, account: str, configured: Owner) -> Owner:
     """The owner with all their addresses: those in triage.toml, and those that the provider last reported."""
-    known = dict.fromkeys([*configured.aliases, *aliases(connection, account)])
-    return configured.model_copy(update={"aliases": tuple(known)})
+    reported = connection.scalar(_ALIASES, {"name": account}) or []
+    return configured.model_copy(update={"aliases": tuple(dict.fromkeys([*configured.aliases, *reported]))})
 
 
 def unread_keys(connection: Connection, account: str, keys: Sequence[str]) -> list[str]:

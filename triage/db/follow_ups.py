@@ -12,6 +12,15 @@ from triage.db.tables import follow_ups, mails
 # Waits are few, and a thread can be long.
 _THREAD_OF_WAIT = select(mails.c.thread_id).where(mails.c.id == follow_ups.c.mail_id).scalar_subquery()
 _IN_THREAD = select(follow_ups.c.mail_id).where(bindparam("thread") == _THREAD_OF_WAIT)
+_AWAITED = select(follow_ups).join(mails).where(or_(follow_ups.c.offered_at.is_(None), mails.c.open))
+_AWAITED = _AWAITED.where(follow_ups.c.account.in_(bindparam("accounts"))).order_by(follow_ups.c.due_at)
+_LAST_SEQ = select(func.max(mails.c.seq))
+_WAITING_THREADS = select(_THREAD_OF_WAIT.correlate(follow_ups)).select_from(follow_ups)
+_NEWS = select(mails.c.date, mails.c.seq, mails.c.id).where(
+    mails.c.seq > bindparam("after"),
+    unindexed(mails.c.account) == bindparam("account"),
+    or_(mails.c.outgoing, mails.c.thread_id.in_(_WAITING_THREADS)),
+)
 
 
 @dataclass(frozen=True)
@@ -36,9 +45,7 @@ def mark_offered(connection: Connection, mail_id: str, now: datetime) -> None:
 
 def awaited(connection: Connection, accounts: Collection[str]) -> list[FollowUp]:
     """Soonest due first. One whose nudge the owner has turned down is over."""
-    query = select(follow_ups).join(mails).where(follow_ups.c.account.in_(accounts))
-    query = query.where(or_(follow_ups.c.offered_at.is_(None), mails.c.open)).order_by(follow_ups.c.due_at)
-    return [FollowUp(*row) for row in connection.execute(query)]
+    return [FollowUp(*row) for row in connection.execute(_AWAITED, {"accounts": list(accounts)})]
 
 
 def in_thread(connection: Connection, thread_id: str) -> list[str]:
@@ -51,16 +58,10 @@ def count_offered(connection: Connection, account: str, since: datetime) -> int:
 
 
 def last_seq(connection: Connection) -> int:
-    return connection.scalar(select(func.max(mails.c.seq))) or 0
+    return connection.scalar(_LAST_SEQ) or 0
 
 
 def news(connection: Connection, account: str, after_seq: int, since: datetime) -> list[str]:
     """Newly stored mail that may start or end a wait: the owner's own, and any in a thread that waits."""
-    waiting_threads = select(_THREAD_OF_WAIT.correlate(follow_ups)).select_from(follow_ups)
-    query = select(mails.c.id, mails.c.date).where(
-        mails.c.seq > after_seq,
-        unindexed(mails.c.account) == account,
-        or_(mails.c.outgoing, mails.c.thread_id.in_(waiting_threads)),
-    )
-    rows = [row for row in connection.execute(query) if row.date >= since]
-    return [row.id for row in sorted(rows, key=lambda row: row.date)]
+    rows = connection.execute(_NEWS, {"after": after_seq, "account": account})
+    return [row.id for row in sorted(rows) if row.date >= since]

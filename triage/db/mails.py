@@ -13,19 +13,21 @@ from triage.domain import Address, CardStatus, Decision, Label, Mail, Message, N
 
 _MAX_RIVALS = 10
 
-_WHOLE = select(mails, bodies.c.message).outerjoin(bodies, bodies.c.mail_id == mails.c.id)
+_WITH_BODY = select(mails, bodies.c.message).outerjoin(bodies, bodies.c.mail_id == mails.c.id)
 
 _THIS = mails.c.id == bindparam("mail")
-_GET = _WHOLE.where(_THIS)
+_GET = _WITH_BODY.where(_THIS)
 _IN_THREAD = mails.c.thread_id == bindparam("thread")
-_NEWEST = _WHOLE.where(_IN_THREAD).order_by(mails.c.date.desc(), mails.c.seq.desc()).limit(bindparam("limit"))
-_STORED_AFTER = _WHOLE.where(_IN_THREAD, mails.c.seq > bindparam("after"))
+_NEWEST = _WITH_BODY.where(_IN_THREAD).order_by(mails.c.date.desc(), mails.c.seq.desc()).limit(bindparam("limit"))
+_STORED_AFTER = _WITH_BODY.where(_IN_THREAD, mails.c.seq > bindparam("after"))
 _NEWEST_PARKED = _NEWEST.where(mails.c.parked, ~_THIS)
 _HAS_CARD = select(cards).where(
     cards.c.mail_id == mails.c.id, unindexed(cards.c.status) == CardStatus.WAITING, cards.c.priority < Priority.TROUBLE
 )
 _OPEN_OTHERS = (
-    _WHOLE.where(_IN_THREAD, ~_THIS, mails.c.open, ~mails.c.automated, or_(*(mails.c.label == each for each in Label)))
+    _WITH_BODY.where(
+        _IN_THREAD, ~_THIS, mails.c.open, ~mails.c.automated, or_(*(mails.c.label == each for each in Label))
+    )
     .order_by(_HAS_CARD.exists().desc(), (mails.c.label == Label.RESPOND).desc(), mails.c.date.desc())
     .limit(_MAX_RIVALS)
 )
@@ -49,7 +51,7 @@ def find(connection: Connection, name: str, accounts: Collection[str]) -> Mail:
     mail_id = connection.scalar(select(cards.c.mail_id).filter_by(id=name.strip())) or name.strip()
     named = (mails.c.id == mail_id) | (mails.c.message_id == message_id)
     visible = unindexed(mails.c.account).in_(accounts)
-    rows = connection.execute(_WHOLE.where(named, visible).limit(10)).all()
+    rows = connection.execute(_WITH_BODY.where(named, visible).limit(10)).all()
     rows = [row for row in rows if not row.outgoing] or rows
     if not rows:
         raise NotFound(f"there is no mail with the id or Message-ID {name}")
@@ -86,7 +88,7 @@ def is_in_sent(connection: Connection, account: str, message_id: str) -> bool:
 
 def shared_with(connection: Connection, account: str, addresses: Collection[str], query: str, limit: int) -> list[Mail]:
     """The newest matching mails that every one of these people wrote or openly received."""
-    found = _WHOLE.where(mails.c.account == account, search.matches(connection, query))
+    found = _WITH_BODY.where(mails.c.account == account, search.matches(connection, query))
     for address in addresses:
         theirs = select(people.c.mail_id).where(
             people.c.account == account, people.c.address == address, people.c.role.in_(["from", "to", "cc"])

@@ -1,4 +1,4 @@
-"""Ignored mails that the digest puts to the owner, and what the owner made of them."""
+"""Ignored mails that the digest shows as a spot check, and whether the owner agreed."""
 
 from collections.abc import Collection
 from datetime import datetime

@@ -312,7 +312,7 @@ follow_ups = Table(
     Column("offered_at", Time),
 )
 
-# Ignored mails that a digest has put to the owner.
+# Ignored mails that a digest has shown as a spot check.
 samples = Table(
     "samples",
     metadata,

@@ -8,16 +8,16 @@ from sqlalchemy import Connection
 from triage.db import credentials, key_values
 from triage.settings.web import WebSettings
 
-_NOTE = "web address"
+_KEY = "web address"
 
 
 def record(connection: Connection, web: WebSettings, port: int) -> None:
     """The port may have come from the command line."""
-    key_values.put(connection, "", _NOTE, web.local_url(port))
+    key_values.put(connection, "", _KEY, web.local_url(port))
 
 
 def url(connection: Connection, web: WebSettings) -> str:
-    return web.public_url or key_values.get(connection, "", _NOTE) or web.local_url(web.port)
+    return web.public_url or key_values.get(connection, "", _KEY) or web.local_url(web.port)
 
 
 def sign_in_link(

@@ -3,10 +3,10 @@
 import re
 from datetime import UTC, datetime
 from email.message import EmailMessage
-from email.parser import BytesHeaderParser
-from email.utils import parsedate_to_datetime
 
+from triage.mail.headers import read_date
 from triage.mail.limits import MAX_HEADER_BLOCK_BYTES
+from triage.mail.mime import read_root
 
 
 def headers_of(raw: bytes) -> bytes:
@@ -16,17 +16,17 @@ def headers_of(raw: bytes) -> bytes:
 
 
 def message_id_of(raw: bytes) -> str | None:
-    found = re.search(r"<[^<>\s]+>", _header(raw, "Message-ID"))
+    found = re.search(r"<[^<>\s]+>", read_root(raw).header("message-id"))
     return found[0] if found else None
 
 
 def date_of(raw: bytes) -> datetime | None:
-    return _time(_header(raw, "Date"))
+    return _time(read_root(raw).header("date"))
 
 
 def arrival_of(raw: bytes) -> datetime | None:
     """When the last server took the mail (RFC 5322 §3.6.7), or else when it was written."""
-    return _time(_header(raw, "Received").rpartition(";")[2]) or date_of(raw)
+    return _time(read_root(raw).header("received").rpartition(";")[2]) or date_of(raw)
 
 
 def stand_in(text: str) -> bytes:
@@ -42,12 +42,5 @@ def with_crlf(raw: bytes) -> bytes:
 
 
 def _time(text: str) -> datetime | None:
-    try:
-        date = parsedate_to_datetime(text)
-        return date.replace(tzinfo=date.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
-        return None
-
-
-def _header(raw: bytes, name: str) -> str:
-    return str(BytesHeaderParser().parsebytes(headers_of(raw).removeprefix(b"\xef\xbb\xbf")).get(name, ""))
+    date = read_date(text)
+    return date and date.astimezone(UTC)

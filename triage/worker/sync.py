@@ -45,7 +45,7 @@ class Sync:
         name, mailbox = self.account.name, self.account.mailbox
         with self.account.syncing:
             state = self._state()
-            batch = mailbox.changes(state.cursor, self._catch_up_from(state), self._unknown)
+            batch = mailbox.changes(state.cursor, self._catch_up_from(state), self._unread_keys)
             if batch.mails or state.synced_at is None:  # an idle poll makes no second request
                 self._refresh_aliases(state)
             owner, arrivals = self._prepare(batch, state)
@@ -57,7 +57,7 @@ class Sync:
                 accounts.update(connection, name, cursor=batch.cursor, synced_at=self.clock())
                 if not batch.left and state.history_left != 0:
                     jobs.add(connection, name, "history", self.clock())
-            self._observe(owner, own)
+            self._learn_voice(owner, own)
         return batch.left > 0
 
     def read_history(self) -> bool:
@@ -68,7 +68,7 @@ class Sync:
         since, until = self._keep_from(state), state.started_at
         batch = Batch([], state.history_cursor)
         if self.account.history_days:
-            batch = self.account.mailbox.history(state.history_cursor, since, until, self._unknown)
+            batch = self.account.mailbox.history(state.history_cursor, since, until, self._unread_keys)
         owner, arrivals = self._prepare(batch, state)
         with self.db.write() as connection:
             accounts.lock(connection, name)
@@ -76,7 +76,7 @@ class Sync:
             accounts.update(connection, name, history_cursor=batch.cursor, history_left=batch.left)
             if not batch.left:
                 jobs.add(connection, name, "adapt", self.clock())
-        self._observe(owner, own)
+        self._learn_voice(owner, own)
         return batch.left > 0
 
     def _refresh_aliases(self, state: AccountState) -> None:
@@ -89,7 +89,7 @@ class Sync:
         with self.db.read() as connection:
             return accounts.get(connection, self.account.name)
 
-    def _unknown(self, keys: Sequence[str]) -> list[str]:
+    def _unread_keys(self, keys: Sequence[str]) -> list[str]:
         with self.db.read() as connection:
             return accounts.unread_keys(connection, self.account.name, keys)
 
@@ -146,7 +146,7 @@ class Sync:
                 for card in lifecycle.withdraw(connection, mail, "retired because you replied from elsewhere", now):
                     lessons.queue(connection, mail, lessons.from_reply_elsewhere(mail, card, reply.message, now), now)
 
-    def _observe(self, owner: Owner, own: list[Arrival]) -> None:
+    def _learn_voice(self, owner: Owner, own: list[Arrival]) -> None:
         """The owner's voice is a tally over many mails, so a batch that is missed does no harm."""
         try:
             if own:
