@@ -3,12 +3,17 @@ import sys
 
 import pytest
 
+from tests.support.drip import dripping
 from tests.support.google_rig import google_rig
 from tests.support.mails import raw_mail
 from tests.support.servers import free_port
+from triage.db import key_values
 from triage.mail.mailbox import MailboxError
+from triage.providers import oauth
+from triage.providers.google import transport
 from triage.providers.google.access import GoogleAccess
 from triage.providers.google.gmail import GmailMailbox
+from triage.providers.google.transport import Transport
 from triage.settings import SettingsError, parse_settings
 
 
@@ -151,3 +156,52 @@ def test_a_read_only_account_changes_nothing_even_with_a_token_that_could(rig):
 def test_tokens_are_not_sent_over_a_network_in_the_clear(rig):
     with pytest.raises(SettingsError, match=r"google\.api_url: .*https"):
         parse_settings(rig.toml().replace(rig.url, "http://google.invalid"), rig.home)
+
+
+def test_a_token_stored_by_the_first_release_still_works(rig):
+    # As that release wrote them, with invented values.
+    (rig.home / "secret.key").write_text("raMJhM81QCyN4U1lABDrflnUkL3pTzIeeHpMgZOa1p4=\n")
+    sealed = (
+        "gAAAAABrL7Sgwo97M08mTygycLdbuJ1DdQCeIRab6bn77U9NTdhmoqpvyp5KOxBSTCK6-n02uVyJ5MGiZZGZ8MzbwAJF_ffN330x"
+        "m6bdvY65n9qPJZJkDZN0fblMbJp-2MdjrMp0UOOcZBvI9d9PDcrJQGrbF74NmDrISmeCbeSRuBONwGaKsOoFWFiMJTKOK_OLua9p"
+        "72BDNNivtKWvbtJtFIzGK0Je4w=="
+    )
+    with rig.db.write() as connection:
+        key_values.put(connection, "work", "secret:google", sealed)
+    rig.oauth.revoke()
+    rig.oauth.refresh_tokens["1//invented"] = "https://www.googleapis.com/auth/gmail.modify"
+    assert rig.address in rig.reopen().check()
+
+
+def test_a_new_token_that_is_refused_too_needs_the_owner(rig):
+    rig.fail("sendAs.list", 401, "authError", times=2)
+    assert failure(rig.mailbox).needs_owner
+
+
+def test_a_rate_limit_of_the_token_endpoint_is_not_taken_for_a_revocation(rig):
+    rig.fail("token", 429, times=3)
+    assert not failure(rig.reopen()).needs_owner
+
+
+@pytest.mark.parametrize("endpoint", ["token", "api"])
+@pytest.mark.parametrize(
+    "answer", [{}, {"drop": b""}, {"opening": b"HTTP/1.1 200 OK\r\nx: ", "drop": b"x"}], ids=["body", "hang", "head"]
+)
+def test_a_server_that_never_finishes_is_cut_off_and_not_asked_again(rig, monkeypatch, endpoint, answer):
+    monkeypatch.setattr(oauth, "DEADLINE_SECONDS", 0.3)
+    monkeypatch.setattr(Transport, "DEADLINE_SECONDS", 0.3)
+    if endpoint == "api":
+        monkeypatch.setattr(GoogleAccess, "_access_token", lambda access: "invented")
+    with dripping(**answer) as server:
+        rig.settings = parse_settings(rig.toml().replace(rig.url, server.url), rig.home).accounts["work"]
+        error = failure(rig.reopen())
+        assert ("no answer from 127.0.0.1" in str(error), error.needs_owner, server.connections) == (True, False, 1)
+
+
+def test_a_large_answer_that_keeps_coming_outlasts_the_deadline(monkeypatch):
+    monkeypatch.setattr(Transport, "DEADLINE_SECONDS", 1)
+    monkeypatch.setattr(transport, "PIECE_BYTES", 1000)
+    head = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: 70000\r\n\r\n"
+    with dripping(head, b" " * 1000) as server:  # 70 drops take 1.4 seconds
+        _, content = Transport("work", None, lambda: "invented").request(server.url, "GET", None, {})
+    assert len(content) == 70000

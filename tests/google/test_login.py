@@ -9,9 +9,8 @@ from tests.support.google_account import CLIENT
 from tests.support.google_rig import SERVERS, google_rig
 from tests.support.servers import listening
 from triage.domain import TriageError
-from triage.providers.google import redirect
-from triage.providers.google.login import sign_in
-from triage.providers.google.oauth import needed_scopes
+from triage.providers.google.login import needed_scopes, sign_in
+from triage.providers.oauth import parameters_of
 from triage.settings import AccountSettings, parse_settings
 
 GMAIL, MAILDIR = {"kind": "gmail"}, {"kind": "maildir", "path": "Mail"}
@@ -87,7 +86,7 @@ def test_an_address_works_however_it_was_pasted(rig, mangle):
         ({"state": "another"}, "another sign-in"),
         ({"code_challenge": "another"}, "invalid_grant"),
         ({"mangle": lambda url: url.replace("code=", "error=access_denied&x=")}, "access_denied.*test user"),
-        ({"mangle": lambda url: redirect.parameters(url)["code"]}, "holds no code"),
+        ({"mangle": lambda url: parameters_of(url)["code"]}, "holds no code"),
     ],
 )
 def test_a_failed_sign_in_names_the_cause_and_keeps_the_earlier_one(rig, mishap, complaint):

@@ -10,7 +10,7 @@ from triage.domain import Unclear
 from triage.mail.envelope import message_id_of
 from triage.mail.sender import NotSent
 from triage.providers.google.gmail import GmailSender
-from triage.providers.google.gmail.content import fingerprint
+from triage.providers.google.gmail.api import fingerprint
 
 on_both = pytest.mark.parametrize("rig", SERVERS, indirect=True)
 

@@ -124,14 +124,37 @@ def test_every_mail_arrives_through_expiry_failures_and_restarts(rig, seed):
     assert not any(mail.existing for mail in reader.stored.values())
 
 
-def test_a_message_that_gmail_cannot_serve_says_so_and_blocks_nothing(rig):
+def test_a_message_that_gmail_cannot_serve_says_so_blocks_nothing_and_comes_later(rig):
     reader = caught_up(rig)
-    put(rig, "inbox", "broken", attachments={"a.bin": b"1"})
+    raw = put(rig, "inbox", "broken", attachments={"a.bin": b"1"})
     put(rig, "inbox", "sound")
     rig.gmail.unservable.add(key_of(rig, "broken"))
-    broken, sound = reader.sync()
-    assert names([broken, sound]) == ["broken", "sound"]
-    assert "Read it in Gmail" in parse(broken.raw, broken.size).text
+    sound, note = reader.sync()
+    assert names([sound]) == ["sound"]
+    text = parse(note.raw, note.size).text
+    assert "Read it in Gmail" in text and "Subject: broken" in text
+    rig.asked()
+    assert (rig.mailbox.states({note.key: None}), rig.mailbox.fetch(note.key)) == ({}, None)
+    assert "messages.get" not in rig.asked()
+
+    assert reader.sync() == [] and "messages.get" in rig.asked()
+    rig.gmail.unservable.clear()
+    assert reader.sync() == [] and "messages.get" not in rig.asked()
+    reader.mailbox = GmailMailbox(rig.access, clock=lambda: ago(minutes=-2))
+    assert [(mail.raw, mail.existing) for mail in reader.sync()] == [(raw, False)]
+    assert reader.cursor["set_aside"] == {}
+
+
+def test_a_message_of_which_gmail_serves_not_even_the_headers_blocks_nothing(rig):
+    reader = caught_up(rig)
+    put(rig, "inbox", "broken")
+    put(rig, "inbox", "sound")
+    for _ in range(2):
+        rig.fail("messages.get", 500, times=6)
+        rig.instead("messages.get", lambda carry_out: carry_out())
+    sound, note = reader.sync()
+    assert names([sound]) == ["sound"] and key_of(rig, "broken") in parse(note.raw, note.size).text
+    assert names(reader.sync()) == ["broken"]
 
 
 @pytest.mark.parametrize("failures", [3, 6])

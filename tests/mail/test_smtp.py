@@ -9,6 +9,7 @@ from tests.contract.sender import outgoing, send
 from tests.support.mails import OWNER
 from tests.support.servers import free_port
 from tests.support.smtp import SmtpServer
+from triage.deadline import deadline
 from triage.domain import Unclear
 from triage.mail.sender import NotSent
 from triage.providers import smtp
@@ -114,7 +115,7 @@ def test_nonsense_after_the_final_dot_is_unclear(server):
 
 
 def test_silence_after_the_final_dot_ends_as_unclear(server, monkeypatch):
-    monkeypatch.setattr(smtp, "TOTAL_SECONDS", 2)
+    monkeypatch.setattr(smtp, "DEADLINE_SECONDS", 2)
     server.stall = True
     with pytest.raises(Unclear):
         send(sender(server), outgoing())
@@ -122,7 +123,7 @@ def test_silence_after_the_final_dot_ends_as_unclear(server, monkeypatch):
 
 
 def test_a_server_that_never_finishes_its_answer_is_cut_off(monkeypatch):
-    monkeypatch.setattr(smtp, "TOTAL_SECONDS", 0.2)
+    monkeypatch.setattr(smtp, "DEADLINE_SECONDS", 0.2)
 
     def ramble(listener):
         with listener.accept()[0] as peer:
@@ -159,3 +160,32 @@ def test_international_addresses_go_out_where_they_can(server):
     assert server.received[0].rcpt_tos == ["ada@xn--bcher-kva.example", "山田@example.com"]
     with SmtpServer(enable_SMTPUTF8=False) as old:
         refusal(sender(old), "SMTPUTF8", outgoing(recipients=("山田@example.com",)))
+
+
+@pytest.mark.parametrize(
+    ("reply", "temporary"),
+    [
+        ("454 4.7.0 Temporary authentication failure: connection lost to the directory", True),
+        ("432 4.3.2 Concurrent connections limit exceeded", True),
+        ("435 4.7.8 Error: no such user", False),
+        ("454 4.7.0 Too many login attempts, please try again later", False),
+        ("334 T25jZSBtb3Jl", False),
+    ],
+)
+def test_a_refused_login_is_not_tried_again_whatever_its_code(reply, temporary):
+    with SmtpServer("starttls", password="right") as server:
+        server.refuse_login = reply
+        assert refusal(sender(server, password_command="echo wrong"), reply).temporary == temporary
+        assert len(server.logins) == 1
+
+
+def test_a_deadline_that_passes_before_the_final_dot_is_certain_and_temporary(server, monkeypatch):
+    finish = SmtpSender._finish
+
+    def late(self, connection):
+        with deadline(0):
+            finish(self, connection)
+
+    monkeypatch.setattr(SmtpSender, "_finish", late)
+    assert refusal(sender(server), "in time").temporary
+    assert server.received == []

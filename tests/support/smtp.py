@@ -17,6 +17,7 @@ class SmtpServer:
     """`received` holds aiosmtpd envelopes (`mail_from`, `rcpt_tos`, `content`). The switches may be set at any time:
 
     refuse              a reply such as "451 try later" to every mail, after its final dot
+    refuse_login        a reply to a wrong password
     refuse_sender       a reply to MAIL
     refuse_recipients   {address: reply}
     drop                hang up "before_dot" (nothing is received), "after_dot" (it is) or "at_quit"
@@ -27,7 +28,7 @@ class SmtpServer:
         self.security, self.password, self.token, self._options = security, password, token, options
         self.port = port or free_port()
         self.received, self.logins = [], []
-        self.refuse = self.refuse_sender = self.drop = self.ca_file = None
+        self.refuse = self.refuse_login = self.refuse_sender = self.drop = self.ca_file = None
         self.refuse_recipients = {}
         self.stall = False
 
@@ -62,7 +63,8 @@ class SmtpServer:
 
     def _authenticate(self, server, session, envelope, mechanism, data):
         self.logins.append((mechanism, data.login.decode()))
-        return AuthResult(success=data.password.decode() == self.password, handled=False)
+        success = data.password.decode() == self.password
+        return AuthResult(success=success, handled=False, message=None if success else self.refuse_login)
 
     async def auth_XOAUTH2(self, server, arguments):
         user, bearer, *_ = (await server.challenge_auth("")).decode().split("\x01")

@@ -11,12 +11,20 @@ from triage.domain import Label, TriageError
 
 BATCH_MAILS = 200
 BATCH_BYTES = 16 * 1024 * 1024  # a batch ends with the mail that passes this
+BATCH_SECONDS = 60.0  # or with the download that passes this
+PIECE_BYTES = 1024 * 1024  # a download's deadline is renewed whenever this much has come
+SLOWEST_LINK = 16 * 1024  # bytes a second
 
 Cursor = dict[str, Any]
 """A mailbox's own JSON note of how far it has read. It starts empty."""
 
 Unknown = Callable[[Sequence[str]], list[str]]
 """Returns those keys that are not stored yet, so that nothing is downloaded twice."""
+
+
+def transfer_seconds(size: int) -> float:
+    """What a deadline allows for moving this many bytes."""
+    return size / SLOWEST_LINK
 
 
 class MailboxError(TriageError):
@@ -26,7 +34,7 @@ class MailboxError(TriageError):
 
     def __init__(self, message: str, *, needs_owner: bool = False) -> None:
         super().__init__(message)
-        self.needs_owner = needs_owner  # waiting will not help: a password, token or setting is wrong
+        self.needs_owner = needs_owner  # waiting will not help: the login is refused, or a setting is wrong
 
 
 class Folder(StrEnum):

@@ -3,15 +3,15 @@
 import base64
 import re
 import smtplib
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from threading import Timer
 from typing import Annotated, ClassVar, Literal
 
+from triage.deadline import deadline, remaining
 from triage.domain import Unclear
 from triage.mail.envelope import with_crlf
+from triage.mail.mailbox import transfer_seconds
 from triage.mail.sender import NotSent, Outgoing, Receipt
 from triage.providers.base import Flag, Role, Table
 from triage.providers.servers import (
@@ -29,10 +29,13 @@ from triage.providers.servers import (
 from triage.settings.base import SettingsError
 
 STEP_SECONDS = 30.0
-TOTAL_SECONDS = 120.0
+DEADLINE_SECONDS = 120.0
 _QUIT_SECONDS = 2.0
 _PORTS = {"tls": 465, "starttls": 587, "none": 25}
 _CLIENT_NAME = "[127.0.0.1]"  # the machine's own name would show in every mail's Received header
+_WRONG_LOGIN = re.compile(
+    rb"(?i)4\.7\.(8|9|12)\b|password|credentials|login attempts|authentication failed"
+)  # RFC 4954
 _FILES_OWN_SENT = re.compile(
     r"(^|\.)(smtp\.(gmail|googlemail)\.com|(office365|outlook)\.com|zoho\.(com|eu|in|jp|com\.au|com\.cn)|zohocloud\.ca)$"
 )
@@ -88,7 +91,7 @@ class SmtpSender:
         return None
 
     def send(self, mail: Outgoing, ticket: str | None) -> Receipt:
-        with self._session() as smtp:
+        with self._session(len(mail.raw)) as smtp:
             refused = self._address(smtp, mail)
             self._expect(smtp.docmd("DATA"), "the mail", 354)
             # RFC 5321 §4.5.2: a line that starts with a dot gets another.
@@ -105,14 +108,14 @@ class SmtpSender:
             return f"{self._settings.host}:{self._port}, {login}"
 
     @contextmanager
-    def _session(self) -> Iterator[smtplib.SMTP]:
+    def _session(self, size: int = 0) -> Iterator[smtplib.SMTP]:
         """A connection that is ready for mail. Whatever breaks it becomes NotSent."""
         server = self._settings
         try:
             token = server.token()
             password = None if token else server.password()
             smtp = self._client()
-            with _closing_in_time(smtp):
+            with deadline(DEADLINE_SECONDS + transfer_seconds(size)), _quitting(smtp):
                 self._expect(smtp.connect(server.host, self._port), "the connection", 220)
                 self._greet(smtp)
                 if token or password:
@@ -164,7 +167,10 @@ class SmtpSender:
             reply = smtp.docmd(base64.b64encode(answers.pop(0).encode()).decode())
         if reply[0] != 235:
             fix = "`send.token_command`" if token else "the password (many providers want an app password)"
-            raise self._refusal(reply, f"the login as {self._user}", f"; check `send.user` and {fix}")
+            refusal = self._refusal(reply, f"the login as {self._user}", f"; check `send.user` and {fix}")
+            # Some servers refuse a wrong login with a 4xx code, and trying it again can lock the account.
+            refusal.temporary &= reply[0] >= 400 and not _WRONG_LOGIN.search(reply[1])
+            raise refusal
 
     def _address(self, smtp: smtplib.SMTP, mail: Outgoing) -> dict[str, str]:
         """Give the envelope, and return the recipients that were refused."""
@@ -188,9 +194,11 @@ class SmtpSender:
 
     def _finish(self, smtp: smtplib.SMTP) -> None:
         """From the final dot on, only a plain refusal proves that the mail did not leave (RFC 1047)."""
+        if not remaining():
+            raise TimeoutError
         try:
             if smtp.sock:
-                smtp.sock.settimeout(TOTAL_SECONDS)  # servers scan the mail before they answer
+                smtp.sock.settimeout(DEADLINE_SECONDS)  # servers scan the mail before they answer
             smtp.send(b".\r\n")
             reply = smtp.getreply()
         except OSError as error:
@@ -218,23 +226,10 @@ def _path(address: str) -> str:
 
 
 @contextmanager
-def _closing_in_time(smtp: smtplib.SMTP) -> Iterator[None]:
-    """Cut off a server that answers too slowly to end, yet never slowly enough for one step to time out."""
-
-    def cut() -> None:
-        with suppress(OSError):
-            if sock := smtp.sock:
-                socket.socket.shutdown(sock, socket.SHUT_RDWR)  # SSLSocket's own would first turn encryption off
-
-    timer = Timer(TOTAL_SECONDS, cut)
-    timer.daemon = True
-    timer.start()
+def _quitting(smtp: smtplib.SMTP) -> Iterator[None]:
     try:
         yield
     finally:
-        with suppress(OSError):  # the outcome is settled, whatever becomes of QUIT
-            if smtp.sock:
-                smtp.sock.settimeout(_QUIT_SECONDS)
-                smtp.quit()
-        timer.cancel()
+        with suppress(OSError), deadline(_QUIT_SECONDS):  # the outcome is settled, whatever becomes of QUIT
+            smtp.quit()
         smtp.close()

@@ -1,6 +1,5 @@
 """One account's way into Google's APIs."""
 
-import itertools
 import threading
 import time
 from collections.abc import Callable
@@ -8,23 +7,35 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pydantic import Field
+
 from triage.db import accounts, secrets
 from triage.db.database import Database
+from triage.deadline import remaining
+from triage.domain import Frozen
 from triage.providers.base import login_command
 from triage.providers.google.errors import Fault, GoogleError
-from triage.providers.google.oauth import Grant, refresh_error, token_url
 from triage.providers.google.pacing import Pacer, backoff, units
-from triage.providers.google.settings import GoogleSettings
+from triage.providers.google.settings import Client, GoogleSettings
 from triage.settings import AccountSettings
 
 if TYPE_CHECKING:
     from triage.providers.google.transport import Transport
+    from triage.providers.oauth import OAuthClient
 
 Resource = dict[str, Any]
 """A JSON object from one of Google's APIs."""
 
 _SECRET = "google"
 _RENEW_EARLY = 120  # seconds
+_CLIENT_ERRORS = ("invalid_client", "deleted_client", "disabled_client", "unauthorized_client")
+
+
+class Grant(Frozen):
+    """All that a worker needs to get access tokens. Its JSON is a stored format."""
+
+    client: Client
+    refresh_token: str = Field(repr=False)
 
 
 class GoogleAccess:
@@ -61,10 +72,11 @@ class GoogleAccess:
         return self._transport.service("calendar", "v3")
 
     def call(self, request: Any, *, once: bool = False, background: bool = False) -> Resource:
-        """Run a request within the quota. Passing failures are retried, unless it must be made only `once`."""
+        """Run a request within the quota. Transient failures are retried, unless it must be made only `once`."""
         if self.settings.read_only and request.method != "GET" and request.methodId != "calendar.freebusy.query":
             raise GoogleError(f"the account {self.account} is read_only, so nothing is changed", Fault.REFUSED)
-        retries = itertools.count()
+        give_up_at = time.monotonic() + remaining(self._transport.DEADLINE_SECONDS)
+        retries, renewed = 0, False
         while True:
             self._pacer.spend(units(request.methodId, request.uri), background=background)
             try:
@@ -72,8 +84,11 @@ class GoogleAccess:
             except GoogleError as error:
                 if error.fault in (Fault.STALE_TOKEN, Fault.NEEDS_OWNER):
                     self._forget_token()
-                if once or (wait := backoff(error, next(retries))) is None:
+                if error.fault is Fault.STALE_TOKEN and renewed:  # a new token was refused too
+                    raise GoogleError(str(error), Fault.NEEDS_OWNER) from error
+                if once or (wait := backoff(error, retries)) is None or time.monotonic() + wait > give_up_at:
                     raise
+                retries, renewed = retries + 1, error.fault is Fault.STALE_TOKEN
             self.sleep(wait)
 
     def find(self, request: Any, *, background: bool = False) -> Resource | None:
@@ -99,8 +114,13 @@ class GoogleAccess:
             accounts.update(connection, self.account, paused_until=None)  # so the next poll tries it
         self._forget_token()
 
-    def ask_for_token(self, form: dict[str, str]) -> Resource:
-        return self._transport.post_form(token_url(self.google.api_url), form)
+    def oauth(self, client: Client) -> "OAuthClient":
+        from triage.providers.oauth import OAuthClient  # slow to import
+
+        api_url = self.google.api_url
+        consent_url = f"{api_url or 'https://accounts.google.com'}/o/oauth2/v2/auth"
+        token_url = f"{api_url}/oauth2/token" if api_url else "https://oauth2.googleapis.com/token"
+        return OAuthClient("Google", consent_url, token_url, client.client_id, client.client_secret)
 
     def close(self) -> None:
         """Drop idle connections. Further calls open new ones."""
@@ -128,12 +148,21 @@ class GoogleAccess:
 
     def _refresh(self) -> Resource:
         """The grant is read anew each time, which is how a running daemon notices a new sign-in."""
-        grant = self.grant()
-        if grant is None:
-            raise GoogleError(f"not signed in to Google; run {login_command(self.account)}", Fault.NEEDS_OWNER)
-        answer = self.ask_for_token(
-            {"grant_type": "refresh_token", "refresh_token": grant.refresh_token, **grant.client.model_dump()}
-        )
-        if "access_token" not in answer:
-            raise refresh_error(str(answer.get("error")), self.account)
-        return answer
+        from triage.providers.oauth import Refused, Unavailable
+
+        login = f"run {login_command(self.account)}"
+        if (grant := self.grant()) is None:
+            raise GoogleError(f"not signed in to Google; {login}", Fault.NEEDS_OWNER)
+        try:
+            return self.oauth(grant.client).refresh(grant.refresh_token)
+        except Unavailable as error:
+            raise GoogleError(str(error), Fault.UNAVAILABLE) from error
+        except Refused as error:
+            raise GoogleError(
+                f"Google no longer accepts your OAuth client ({error}); "
+                f"set google.client_file to a current one and {login}"
+                if str(error) in _CLIENT_ERRORS
+                else f"the Google sign-in has expired or was revoked ({error}); {login}. "
+                "Tokens of an app in testing last seven days: publish yours in the Google Cloud console",
+                Fault.NEEDS_OWNER,
+            ) from None

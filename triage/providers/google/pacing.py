@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from urllib.parse import parse_qs, urlsplit
 
+from triage.deadline import remaining
 from triage.providers.google.errors import Fault, GoogleError
 
 _LONGEST_WAIT = 60
@@ -58,7 +59,7 @@ class Pacer:
 
     def spend(self, cost: int, *, background: bool) -> None:
         """Wait for the units. Background work leaves half the bucket, so new mail and sends always go first."""
-        while background and (wait := self._take_if_spare(cost)):
+        while background and remaining() and (wait := self._take_if_spare(cost)):
             self._sleep(wait)
         # Going into debt books a turn, so that a stream of cheap requests cannot starve a send.
         if not background and (wait := self._take(cost)):

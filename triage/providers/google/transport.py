@@ -10,6 +10,8 @@ import requests
 from googleapiclient.discovery import build_from_document
 from googleapiclient.discovery_cache import get_static_doc
 
+from triage.deadline import deadline
+from triage.mail.mailbox import PIECE_BYTES, transfer_seconds
 from triage.providers.google.errors import Fault, GoogleError, api_error
 
 _TIMEOUTS = (10, 60)  # seconds to connect, and of silence
@@ -18,6 +20,8 @@ _USER_AGENT = "ambient-triage (gzip)"  # Google compresses only for agents that 
 
 class Transport:
     """Sends each request once, and follows no redirect. Safe to share among threads."""
+
+    DEADLINE_SECONDS = 60.0
 
     def __init__(self, account: str, api_url: str | None, token: Callable[[], str]) -> None:
         self._account = account
@@ -34,35 +38,40 @@ class Transport:
 
     def request(self, uri: str, method: str, body: bytes | str | None, headers: dict[str, str]) -> tuple[Any, bytes]:
         """What Google's client calls in place of httplib2."""
-        response = self._send(method, uri, body, headers | {"authorization": f"Bearer {self._token()}"})
+        headers = headers | {"authorization": f"Bearer {self._token()}", "user-agent": _USER_AGENT}
+        try:
+            with deadline(self.DEADLINE_SECONDS + transfer_seconds(len(body or ""))):
+                response = self._session.request(
+                    method,
+                    uri,
+                    data=body,
+                    headers=headers,
+                    auth=lambda request: request,  # or an entry in ~/.netrc would replace the token
+                    timeout=_TIMEOUTS,
+                    allow_redirects=False,
+                    stream=True,
+                )
+            with response:
+                content = self._download(response)
+        except requests.RequestException as error:
+            cause = f"no answer from {urlsplit(uri).netloc} ({type(error).__name__}); check the network"
+            raise GoogleError(cause, Fault.UNAVAILABLE) from error
         if response.status_code >= 300:
-            retry_after = response.headers.get("retry-after", "")
-            raise api_error(response.status_code, response.content, retry_after, self._account)
-        if response.content and "json" not in response.headers.get("content-type", ""):
+            raise api_error(response.status_code, content, response.headers.get("retry-after", ""), self._account)
+        if content and "json" not in response.headers.get("content-type", ""):
             raise GoogleError("the answer is not Google's; check the network and any proxy", Fault.UNAVAILABLE)
-        return httplib2.Response({"status": response.status_code}), response.content
-
-    def post_form(self, url: str, form: dict[str, str]) -> dict[str, Any]:
-        """The answer of an OAuth endpoint, which may be a refusal (RFC 6749 section 5.2)."""
-        response = self._send("POST", url, form, {})
-        if response.status_code not in (200, 400, 401, 403) or "json" not in response.headers.get("content-type", ""):
-            raise GoogleError(f"Google's sign-in service is failing ({response.status_code})", Fault.UNAVAILABLE)
-        return dict(response.json())
+        return httplib2.Response({"status": response.status_code}), content
 
     def close(self) -> None:
         self._session.close()
 
-    def _send(self, method: str, url: str, body: Any, headers: dict[str, str]) -> requests.Response:
-        try:
-            return self._session.request(
-                method,
-                url,
-                data=body,
-                headers=headers | {"user-agent": _USER_AGENT},
-                auth=lambda request: request,  # or an entry in ~/.netrc would replace the token
-                timeout=_TIMEOUTS,
-                allow_redirects=False,
-            )
-        except requests.RequestException as error:
-            cause = f"no answer from {urlsplit(url).netloc} ({type(error).__name__}); check the network"
-            raise GoogleError(cause, Fault.UNAVAILABLE) from error
+    def _download(self, response: requests.Response) -> bytes:
+        """The size is not known ahead, so each piece has a deadline, and a large answer that keeps coming finishes."""
+        chunks, content = response.iter_content(PIECE_BYTES), bytearray()
+        while True:
+            with deadline(self.DEADLINE_SECONDS):
+                piece_end = len(content) + PIECE_BYTES
+                while len(content) < piece_end:
+                    if (chunk := next(chunks, None)) is None:
+                        return bytes(content)
+                    content += chunk

@@ -3,27 +3,36 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from threading import Lock
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
-from triage.mail.mailbox import MailboxError
+from triage.deadline import deadline, remaining
+from triage.mail.mailbox import MailboxError, transfer_seconds
 from triage.providers.imap import ImapSettings
 from triage.providers.servers import explain, is_misconfigured, server_words, tls_context
 from triage.settings.base import SettingsError
 
-TIMEOUT_SECONDS = 60.0
+TIMEOUT_SECONDS = 60.0  # of silence
+DEADLINE_SECONDS = 180.0
 _LOGOUT_SECONDS = 2.0
-_PASSING = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT|OVERQUOTA|THROTTLED)\]|too many|try again|temporar", re.IGNORECASE)
+_THROTTLED = re.compile(r"(?i)throttl|\[LIMIT\]|too many|rate limit|bandwidth|authenticated but not connected")
+_TRANSIENT = re.compile(r"(?i)\[(UNAVAILABLE|INUSE|OVERQUOTA)\]|server unavailable|try again|temporar")
+_WRONG_LOGIN = re.compile(r"(?i)\[(AUTHENTICATIONFAILED|AUTHORIZATIONFAILED|EXPIRED)\]|invalid credentials|password")
 
 logging.getLogger("imapclient").setLevel(logging.WARNING)  # its debug lines hold logins and mail
 
 
-def is_passing(error: Exception) -> bool:
+def is_throttled(error: Exception) -> bool:
+    """Whether the server asks for fewer requests."""
+    return bool(_THROTTLED.search(str(error)))
+
+
+def is_transient(error: Exception) -> bool:
     """Whether the server says that the trouble is its own, and will pass (RFC 5530)."""
-    return bool(_PASSING.search(str(error)))
+    return is_throttled(error) or bool(_TRANSIENT.search(str(error)))
 
 
 class Connection:
@@ -32,6 +41,7 @@ class Connection:
         self._user = settings.user or address
         self._port = settings.port or (993 if settings.security == "tls" else 143)
         self._lock = Lock()
+        self._deadline = ExitStack()
         self._client: IMAPClient | None = None
 
     @property
@@ -42,14 +52,25 @@ class Connection:
         return self._client
 
     @contextmanager
-    def using(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                self._drop_if_stale()
-                yield
-            except (OSError, IMAPClientError, UnicodeError) as error:
-                self.drop()
-                raise self._explained(error) from error
+    def using(self, size: int = 0) -> Iterator[None]:
+        """One call, with its deadline. `size` is that of a mail to upload."""
+        if not self._lock.acquire(timeout=remaining(DEADLINE_SECONDS)):
+            raise MailboxError(f"{self.settings.host} is still busy with an earlier request; this should pass")
+        try:
+            self.renew_deadline(transfer_seconds(size))
+            self._drop_if_stale()
+            yield
+        except (OSError, IMAPClientError, UnicodeError) as error:
+            self.drop()
+            raise self._explained(error) from error
+        finally:
+            self._deadline.close()
+            self._lock.release()
+
+    def renew_deadline(self, extra_seconds: float = 0) -> None:
+        """For a long call that has made progress. The caller's own deadline still holds."""
+        self._deadline.close()
+        self._deadline.enter_context(deadline(DEADLINE_SECONDS + extra_seconds))
 
     def drop(self) -> None:
         if client := self._client:
@@ -60,8 +81,7 @@ class Connection:
     def close(self) -> None:
         with self._lock:
             if self._client:
-                with suppress(OSError, IMAPClientError):
-                    self._client.socket().settimeout(_LOGOUT_SECONDS)
+                with suppress(OSError, IMAPClientError), deadline(_LOGOUT_SECONDS):
                     self._client.logout()  # unlike CLOSE, this expunges nothing
             self.drop()
 
@@ -123,7 +143,7 @@ class Connection:
             if isinstance(error.__context__, IMAPClientAbortError):
                 raise error.__context__ from None
             refusal = f"{self.settings.host} refused the login as {self._user} ({server_words(str(error))})"
-            if is_passing(error):
+            if is_transient(error) and not _WRONG_LOGIN.search(str(error)):
                 raise MailboxError(f"{refusal}; this should pass") from error
             fix = "`mail.token_command`" if token else "the password (many providers want an app password)"
             raise MailboxError(f"{refusal}; check `mail.user` and {fix}", needs_owner=True) from error

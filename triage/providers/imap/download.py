@@ -1,15 +1,25 @@
 """Downloading one batch from an IMAP folder."""
 
+import time
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from imapclient.exceptions import IMAPClientError
 
-from triage.mail.envelope import headers_of, stand_in
+from triage.mail.envelope import headers_of
 from triage.mail.limits import MAX_MESSAGE_BYTES
-from triage.mail.mailbox import BATCH_BYTES, BATCH_MAILS, MailboxError, Unknown
-from triage.providers.imap.connection import is_passing
+from triage.mail.mailbox import (
+    BATCH_BYTES,
+    BATCH_MAILS,
+    BATCH_SECONDS,
+    PIECE_BYTES,
+    MailboxError,
+    Unknown,
+    transfer_seconds,
+)
+from triage.providers.imap.connection import is_throttled, is_transient
 from triage.providers.imap.folders import Selected
 from triage.providers.servers import server_words
 
@@ -21,52 +31,86 @@ class Download(NamedTuple):
     received: datetime
 
 
-def next_batch(folder: Selected, uids: Sequence[int], unknown: Unknown, now: datetime) -> tuple[list[Download], int]:
+@dataclass
+class Downloads:
+    last: int  # the UIDs asked for are dealt with up to this one
+    mails: list[Download] = field(default_factory=list)
+    refused: dict[int, str] = field(default_factory=dict)  # UID: the server's words
+
+
+def next_batch(folder: Selected, uids: Sequence[int], unknown: Unknown, now: datetime) -> tuple[Downloads, int]:
     """The first unstored mails among `uids`, and how many of `uids` are thereby dealt with."""
     for start in range(0, len(uids), BATCH_MAILS):
         keys = {folder.key(uid): uid for uid in uids[start : start + BATCH_MAILS]}
         new = set(unknown(list(keys)))
         if wanted := [uid for key, uid in keys.items() if key in new]:
-            mails, last = _download_around_damage(folder, wanted, now)
-            return mails, start + len(keys) if last == wanted[-1] else uids.index(last) + 1
-    return [], len(uids)
+            got = _download_or_isolate(folder, wanted, now)
+            return got, start + len(keys) if got.last == wanted[-1] else uids.index(got.last) + 1
+    return Downloads(0), len(uids)
 
 
-def _download_around_damage(folder: Selected, uids: list[int], now: datetime) -> tuple[list[Download], int]:
+def bodies(folder: Selected, uids: Sequence[int], size: int) -> dict[int, bytes]:
+    """Whole mails, within a deadline that allows for their size."""
+    folder.connection.renew_deadline(transfer_seconds(size))
+    return {uid: raw for uid, data in folder.fetch(uids, "BODY.PEEK[]").items() if (raw := data.get(b"BODY[]"))}
+
+
+def _download_or_isolate(folder: Selected, uids: list[int], now: datetime) -> Downloads:
     """A server refuses a whole request, or hangs up, over one mail that it cannot read. Narrow it down to that one."""
-    tries_alone = 2
+    tries_alone, serves_others = 2, False
     while True:
         try:
             return _download(folder, uids, now)
         except IMAPClientError as error:
-            if is_passing(error):
+            _reopen(folder, error)
+            if is_transient(error) and not (serves_others := serves_others or _serves_any(folder, uids)):
                 raise
-            folder.connection.drop()
-            if Selected(folder.connection, folder.name).validity != folder.validity:
-                raise MailboxError(f"{folder.name} was rebuilt while it was read; this should pass") from error
             tries_alone -= len(uids) == 1
             if not tries_alone:
-                return [_note(folder, uids[0], error, now)], uids[0]
+                return Downloads(uids[0], refused={uids[0]: server_words(str(error))})
             uids = uids[: (len(uids) + 1) // 2]
 
 
-def _download(folder: Selected, uids: list[int], now: datetime) -> tuple[list[Download], int]:
-    """Download from the front of `uids` until the batch is full, and give the last UID that was dealt with."""
-    facts = folder.fetch(uids, "RFC822.SIZE", "INTERNALDATE")
+def _reopen(folder: Selected, error: IMAPClientError) -> None:
+    """Go on after a refusal, unless the only remedy is to wait."""
+    if is_throttled(error):
+        raise error
+    folder.connection.drop()
+    if Selected(folder.connection, folder.name).validity != folder.validity:
+        raise MailboxError(f"{folder.name} was rebuilt while it was read; this should pass") from error
+
+
+def _serves_any(folder: Selected, suspects: list[int]) -> bool:
+    """Whether the server hands over another mail, if there is one. That tells one bad mail from an outage."""
+    others = [uid for uid in folder.search() if [uid] != suspects]
+    for uid in {*others[:1], *others[len(others) // 2 :][:1], *others[-1:]}:
+        try:
+            if bodies(folder, [uid], PIECE_BYTES):
+                return True
+        except IMAPClientError as error:
+            _reopen(folder, error)
+    return not others
+
+
+def _download(folder: Selected, uids: list[int], now: datetime) -> Downloads:
+    """Download from the front of `uids`, a piece at a time, until the batch is full or has taken long."""
+    facts, end = folder.fetch(uids, "RFC822.SIZE", "INTERNALDATE"), time.monotonic() + BATCH_SECONDS
     sizes = {uid: facts.get(uid, {}).get(b"RFC822.SIZE") or 0 for uid in uids}
-    whole, oversize, total = [], [], 0
+    raws: dict[int, bytes] = {}
+    taken, piece, piece_size, total = [], [], 0, 0
     for uid in uids:
+        taken.append(uid)
         if sizes[uid] > MAX_MESSAGE_BYTES:
-            oversize.append(uid)
+            header = folder.fetch([uid], "BODY.PEEK[HEADER]").get(uid, {}).get(b"BODY[HEADER]")
+            raws[uid] = headers_of(header or b"")
         else:
-            whole.append(uid)
-            total += sizes[uid]
-        if total >= BATCH_BYTES:
-            break
-    taken = uids[: len(whole) + len(oversize)]
-    raws = {uid: data.get(b"BODY[]") for uid, data in folder.fetch(whole, "BODY.PEEK[]").items()}
-    for uid, data in folder.fetch(oversize, "BODY.PEEK[HEADER]").items():
-        raws[uid] = headers_of(data.get(b"BODY[HEADER]") or b"")
+            piece.append(uid)
+            piece_size, total = piece_size + sizes[uid], total + sizes[uid]
+        if piece_size >= PIECE_BYTES or total >= BATCH_BYTES or uid == uids[-1]:
+            raws |= bodies(folder, piece, piece_size)
+            piece, piece_size = [], 0
+            if total >= BATCH_BYTES or time.monotonic() > end:
+                break
     # A mail that another app has just removed comes empty, or not at all.
     empty = [uid for uid in taken if not raws.get(uid)]
     if empty and any(sizes[uid] for uid in folder.search("UID", ",".join(map(str, empty)))):
@@ -76,12 +120,4 @@ def _download(folder: Selected, uids: list[int], now: datetime) -> tuple[list[Do
         for uid in taken
         if (raw := raws.get(uid))
     ]
-    return mails, taken[-1]
-
-
-def _note(folder: Selected, uid: int, error: Exception, now: datetime) -> Download:
-    raw = stand_in(
-        f"The server will not hand over message {uid} in {folder.name} ({server_words(str(error))}). "
-        "Look for it in your mail app."
-    )
-    return Download(uid, raw, len(raw), now)
+    return Downloads(taken[-1], mails)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple, Self
 
 from imapclient.util import to_unicode
@@ -136,6 +137,8 @@ class Selected:
     def fetch(self, uids: Sequence[int], *items: str) -> dict[int, dict[bytes, Any]]:
         found: dict[int, dict[bytes, Any]] = {}
         for start in range(0, len(uids), _UIDS_PER_FETCH):
+            if start:
+                self.connection.renew_deadline()
             found |= self.connection.client.fetch(uids[start : start + _UIDS_PER_FETCH], items)
         return found
 
@@ -145,6 +148,14 @@ class Selected:
             uid: {bytes(flag).lower() for flag in data[b"FLAGS"]} for uid, data in self.fetch(uids, "FLAGS").items()
         }
         return {uid: each for uid, each in flags.items() if b"\\deleted" not in each}
+
+    def arrivals(self, uids: Sequence[int]) -> dict[int, tuple[int, datetime]]:
+        """Each mail's size and time of arrival."""
+        return {
+            uid: (data.get(b"RFC822.SIZE") or 0, received)
+            for uid, data in self.fetch(uids, "RFC822.SIZE", "INTERNALDATE").items()
+            if (received := data.get(b"INTERNALDATE"))
+        }
 
     def holds(self, key: Key) -> bool:
         return key.validity == self.validity and bool(self.flags([key.uid]))

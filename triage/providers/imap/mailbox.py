@@ -12,9 +12,10 @@ from triage.mail.mailbox import Batch, Cursor, Unknown
 from triage.providers.folder_names import Role, decoded
 from triage.providers.imap import ImapSettings
 from triage.providers.imap.connection import Connection
+from triage.providers.imap.download import bodies
 from triage.providers.imap.folders import INBOX, Key, Selected, folder_for, list_folders, select_holder
 from triage.providers.imap.mirror import ImapMirror
-from triage.providers.imap.sync import History, read_changes
+from triage.providers.imap.sync import HistoryReader, read_changes
 
 # News that comes just as IDLE starts can sit unseen in the client's buffer until IDLE ends. So every IDLE is short,
 # and shorter still after an arrival, since mail comes in bursts.
@@ -31,7 +32,7 @@ class ImapMailbox(ImapMirror):
         self._address = address
         self._clock = clock
         self._history_connection = Connection(settings, address)
-        self._history = History(self._history_connection)
+        self._history = HistoryReader(self._history_connection)
 
     def changes(self, cursor: Cursor, since: datetime, unknown: Unknown) -> Batch:
         with self._connection.using():
@@ -49,7 +50,8 @@ class ImapMailbox(ImapMirror):
             place = Key.parse(key)
             if not place or not (folder := select_holder(self._connection, place)):
                 return None
-            return folder.fetch([place.uid], "BODY.PEEK[]").get(place.uid, {}).get(b"BODY[]") or None
+            size = folder.fetch([place.uid], "RFC822.SIZE").get(place.uid, {}).get(b"RFC822.SIZE") or 0
+            return bodies(folder, [place.uid], size).get(place.uid)
 
     def watch(self, stop: Event, on_change: Callable[[], None]) -> None:
         """Also calls back at the start, for mail that came while nobody watched."""
@@ -58,6 +60,7 @@ class ImapMailbox(ImapMirror):
         try:
             with connection.using():
                 while not stop.is_set() and connection.client.has_capability("IDLE"):
+                    connection.renew_deadline(_IDLE_SECONDS)
                     inbox = Selected(connection, INBOX)
                     if changed := (inbox.validity, inbox.top) != seen:
                         seen = (inbox.validity, inbox.top)
@@ -67,7 +70,7 @@ class ImapMailbox(ImapMirror):
             connection.close()
 
     def file_sent(self, raw: bytes) -> None:
-        with self._connection.using():
+        with self._connection.using(len(raw)):
             message_id = message_id_of(raw)
             folders = list_folders(self._connection)[Role.SENT]
             if not message_id or not any(Selected(self._connection, name).find([message_id]) for name in folders):

@@ -9,7 +9,7 @@ from triage.domain import Label
 from triage.mail.envelope import message_id_of, with_crlf
 from triage.mail.mailbox import Cursor, MailState
 from triage.providers.folder_names import Role
-from triage.providers.imap.connection import Connection, is_passing
+from triage.providers.imap.connection import Connection, is_transient
 from triage.providers.imap.folders import INBOX, Key, Selected, folder_for, list_folders, select_holder
 
 _KEYWORDS = {label: f"triage-{label}".encode() for label in Label}
@@ -71,7 +71,7 @@ class ImapMirror:
 
     def save_draft(self, raw: bytes, remote_thread: str | None) -> str:
         """A stored message never changes, so a mail app's edit has another UID (RFC 3501 §2.3.1.1)."""
-        with self._connection.using():
+        with self._connection.using(len(raw)):
             drafts = Selected(self._connection, folder_for(self._connection, Role.DRAFTS))
             answer = self._connection.client.append(drafts.name, with_crlf(raw), [b"\\Draft", b"\\Seen"])
             if stated := re.search(rb"\[APPENDUID (\d+) (\d+)\]", answer):
@@ -80,7 +80,7 @@ class ImapMirror:
             return self._arrival(drafts, message_id_of(raw)) or "untraced"
 
     def find_draft(self, raw: bytes, remote_thread: str | None) -> str | None:
-        with self._connection.using():
+        with self._connection.using(len(raw)):
             drafts = Selected(self._connection, folder_for(self._connection, Role.DRAFTS))
             found = drafts.fetch(list(drafts.find([message_id_of(raw) or ""])), "BODY.PEEK[]")
             return next((drafts.key(uid) for uid, data in found.items() if data.get(b"BODY[]") == with_crlf(raw)), None)
@@ -102,7 +102,7 @@ class ImapMirror:
         try:
             return Selected(self._connection, name)
         except IMAPClientError as error:
-            if name == INBOX or isinstance(error, IMAPClientAbortError) or is_passing(error):
+            if name == INBOX or isinstance(error, IMAPClientAbortError) or is_transient(error):
                 raise
             return None
 

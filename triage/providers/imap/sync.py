@@ -1,18 +1,24 @@
 """Which mail of an IMAP account comes next: what has arrived, and history behind it."""
 
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from triage.mail.envelope import arrival_of
 from triage.mail.mailbox import Batch, Cursor, Fetched, Folder, Unknown
-from triage.providers.folder_names import Role
+from triage.providers import set_aside
+from triage.providers.folder_names import Role, decoded
 from triage.providers.imap.connection import Connection
 from triage.providers.imap.download import Download, next_batch
 from triage.providers.imap.folders import INBOX, Selected, list_folders
+from triage.providers.imap.inventory import Inventory
 
 # Searches compare days in a zone of the server's choosing (RFC 3501 §6.4.4).
 _DAY = timedelta(days=1)
 _CLOCK_SKEW = timedelta(minutes=10)
+_INVENTORY_EVERY = 5_000  # UIDs. Taking it anew drops the mail that has left
+_MAX_INVENTORY = 50_000  # mails. More would fill it up
+_MAX_MOVED_IN = 50  # more mean that a rebuild changed sizes or times
 
 
 @dataclass
@@ -27,17 +33,53 @@ class Mark:
     done: int = 0  # every UID up to this is dealt with
     rebuilt_after: int | None = None  # `newest` and `newest_sizes` at the time that the UIDs were lost
     rebuilt_sizes: list[int] = field(default_factory=list)
+    set_aside: dict[str, list[int]] = field(default_factory=dict)  # attempts, by UID
+    inventory: str = ""  # of the inbox only
+    inventory_at: int = 0  # the highest UID when it was taken
+    moved_in: list[int] = field(default_factory=list)  # older mail that a rebuilt inbox had never been seen to hold
 
     def rebuilt(self, folder: Selected, since: datetime) -> "Mark":
-        """The mark to go on from when stored UIDs mean nothing, and only times can tell new mail from old."""
-        mark = replace(self, validity=folder.validity, floor=folder.top, done=0)
+        """The mark to go on from when stored UIDs mean nothing, so that times and the inventory tell new from old."""
+        mark = replace(self, validity=folder.validity, floor=folder.top, done=0, set_aside={}, inventory_at=0)
         if self.rebuilt_after is None or self.done >= self.floor:
             mark.rebuilt_after, mark.rebuilt_sizes = self.newest, self.newest_sizes
         mark.since = min(int(since.timestamp()), mark.rebuilt_after or self.newest)
+        mark.moved_in = []
+        if self.inventory and folder.count <= _MAX_INVENTORY:
+            seen, after = Inventory(self.inventory), mark.rebuilt_after or self.newest
+            arrivals = folder.arrivals(folder.between(0, folder.top)).items()
+            moved = [uid for uid, (size, at) in arrivals if at.timestamp() < after and not seen.has(size, at)]
+            mark.moved_in = moved if len(moved) <= _MAX_MOVED_IN else []
         return mark
+
+    def unread(self, folder: Selected) -> list[int]:
+        first_day = (datetime.fromtimestamp(self.since, UTC) - _DAY).date()
+        uids = folder.between(self.done, self.floor, "SINCE", first_day) + folder.between(
+            max(self.done, self.floor), folder.top
+        )
+        return sorted({*uids, *(uid for uid in self.moved_in if uid > self.done)})
+
+    def take_inventory(self, folder: Selected, mails: list[Download]) -> None:
+        """Record these mails, and now and then all that the folder holds, other than what is still to be read."""
+        anew = not self.inventory or self.done >= self.inventory_at + _INVENTORY_EVERY
+        if folder.count > _MAX_INVENTORY:
+            self.inventory = ""
+        elif anew or mails:
+            seen, arrivals = Inventory("" if anew else self.inventory), [(mail.size, mail.received) for mail in mails]
+            if anew:
+                self.inventory_at = max(self.done, self.floor)
+                unread = {*map(int, self.set_aside), *(uid for uid in self.moved_in if uid > self.done)}
+                arrivals += folder.arrivals(
+                    [uid for uid in folder.between(0, self.inventory_at) if uid not in unread]
+                ).values()
+            for arrival in arrivals:
+                seen.add(*arrival)
+            self.inventory = str(seen)
 
     def place(self, mail: Download) -> tuple[datetime, bool]:
         """When a mail arrived, and whether it is old."""
+        if mail.uid in self.moved_in:
+            return mail.received, False
         if mail.uid > self.floor or self.rebuilt_after is None:
             return mail.received, mail.uid <= self.floor
         # A restore from backup can give every mail the time of the restore.
@@ -56,26 +98,34 @@ class Mark:
 
 
 def read_changes(connection: Connection, cursor: Cursor, since: datetime, unknown: Unknown, now: datetime) -> Batch:
-    before = {name: Mark(**mark) for name, mark in cursor.get("folders", {}).items()}
+    before = {name: Mark(**deepcopy(mark)) for name, mark in cursor.get("folders", {}).items()}
     marks: dict[str, Mark] = {}
     mails: list[Fetched] = []
     left = 0
     for name in [*list_folders(connection)[Role.SENT], INBOX]:
         folder = Selected(connection, name)
         mark = marks[name] = _mark_for(folder, before, since, now)
-        first_day = (datetime.fromtimestamp(mark.since, now.tzinfo) - _DAY).date()
-        uids = folder.between(mark.done, mark.floor, "SINCE", first_day)
-        uids += folder.between(max(mark.done, mark.floor), folder.top)
+        uids = mark.unread(folder)
         if mails or left:
             left += len(uids)
             continue
-        downloads, count = next_batch(folder, uids, unknown, now)
-        for mail in downloads:
+        retried = [] if uids else [int(uid) for uid in set_aside.due(mark.set_aside, now)]
+        downloads, count = next_batch(folder, uids or retried, unknown, now)
+        left = len(uids[count:])
+        mark.done = max([mark.done, 0 if left else mark.floor, *uids[:count]])
+        for mail in downloads.mails:
             kind = Folder.INBOX if name == INBOX else Folder.SENT
             mails.append(Fetched(folder.key(mail.uid), kind, mail.raw, mail.size, *mark.place(mail)))
             mark.note(mail, now)
-        left = len(uids) - count
-        mark.done = max([mark.done, 0 if left else mark.floor, *uids[:count]])
+        earlier = {uid: mark.set_aside.pop(str(uid)) for uid in retried[:count]}
+        for uid, words in downloads.refused.items():
+            mark.set_aside[str(uid)] = set_aside.failed(earlier.get(uid), now)
+            if uid not in earlier:
+                text = f"The server will not hand over message {uid} in {decoded(name)} ({words})."
+                advice = "Triage will keep trying. Look for it in your mail app."
+                mails.append(set_aside.note(folder.key(uid), f"{text} {advice}", now))
+        if name == INBOX:
+            mark.take_inventory(folder, downloads.mails)
     return Batch(mails, {"folders": {name: asdict(mark) for name, mark in marks.items()}}, left)
 
 
@@ -89,56 +139,56 @@ def _mark_for(folder: Selected, before: dict[str, Mark], since: datetime, now: d
 
 
 @dataclass
-class _Stock:
+class _Listing:
     kind: Folder
     validity: int
     uids: list[int]  # the highest first
 
 
-class History:
+class HistoryReader:
     """Goes through Sent, the inbox and the archive, each from its newest mail down. The server is searched once."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._period: tuple[date, date] | None = None
-        self._stocks: dict[str, _Stock] = {}
+        self._listings: dict[str, _Listing] = {}
 
     def read(self, cursor: Cursor, since: datetime, until: datetime, unknown: Unknown, now: datetime) -> Batch:
         period = ((since - _DAY).date(), (until + 2 * _DAY).date())
         # Until this batch succeeds, the search counts as stale: a folder may have gone.
         searched, self._period = self._period, None
         if period != searched or not cursor:
-            self._stocks = self._search(*period)
-        todo = {name: uids for name in self._stocks if (uids := self._remaining(name, cursor))}
+            self._listings = self._search(*period)
+        todo = {name: uids for name in self._listings if (uids := self._remaining(name, cursor))}
         if not todo:
             return Batch([], cursor)
         name, uids = next(iter(todo.items()))
-        folder, stock = Selected(self._connection, name), self._stocks[name]
+        folder, listing = Selected(self._connection, name), self._listings[name]
         left = sum(map(len, todo.values()))
-        if folder.validity != stock.validity:
+        if folder.validity != listing.validity:
             return Batch([], cursor, left)
-        downloads, count = next_batch(folder, uids, unknown, now)
+        downloads, count = next_batch(folder, uids, unknown, now)  # history does without a mail that is refused
         mails = [
-            Fetched(folder.key(mail.uid), stock.kind, mail.raw, mail.size, mail.received, existing=True)
-            for mail in downloads
+            Fetched(folder.key(mail.uid), listing.kind, mail.raw, mail.size, mail.received, existing=True)
+            for mail in downloads.mails
             if since <= mail.received < until
         ]
         self._period = period if left > count else None
-        return Batch(mails, cursor | {name: {"validity": stock.validity, "below": uids[count - 1]}}, left - count)
+        return Batch(mails, cursor | {name: {"validity": listing.validity, "below": uids[count - 1]}}, left - count)
 
-    def _search(self, first: date, end: date) -> dict[str, _Stock]:
+    def _search(self, first: date, end: date) -> dict[str, _Listing]:
         folders = list_folders(self._connection)
         kinds = dict.fromkeys(folders[Role.SENT], Folder.SENT) | {INBOX: Folder.INBOX}
-        stocks = {}
+        listings = {}
         for name, kind in (kinds | dict.fromkeys(folders[Role.ARCHIVE], Folder.ARCHIVE)).items():
             folder = Selected(self._connection, name)
             only_archived = ("X-GM-RAW", "-in:inbox -in:sent -in:drafts") if name == folders.all_mail else ()
             uids = folder.search("SINCE", first, "BEFORE", end, *only_archived)
-            stocks[name] = _Stock(kind, folder.validity, uids[::-1])
-        return stocks
+            listings[name] = _Listing(kind, folder.validity, uids[::-1])
+        return listings
 
     def _remaining(self, name: str, cursor: Cursor) -> list[int]:
-        stock, place = self._stocks[name], cursor.get(name)
-        if not place or place["validity"] != stock.validity:
-            return stock.uids
-        return [uid for uid in stock.uids if uid < place["below"]]
+        listing, place = self._listings[name], cursor.get(name)
+        if not place or place["validity"] != listing.validity:
+            return listing.uids
+        return [uid for uid in listing.uids if uid < place["below"]]

@@ -15,9 +15,10 @@ from typing import BinaryIO
 
 from triage.atomic import write_whole
 from triage.domain import Clock, storable, system_clock
-from triage.mail.envelope import date_of, headers_of, message_id_of, stand_in
+from triage.mail.envelope import date_of, headers_of, message_id_of
 from triage.mail.limits import MAX_HEADER_BLOCK_BYTES, MAX_MESSAGE_BYTES
 from triage.mail.mailbox import BATCH_BYTES, BATCH_MAILS, Batch, Cursor, Fetched, Folder, MailboxError, Unknown
+from triage.providers import set_aside
 from triage.providers.maildir import MaildirSettings
 from triage.providers.maildir.layout import Directory, find_folders
 
@@ -68,7 +69,7 @@ class MaildirMailbox:
                 return Batch(mails, backlog.cursor, len(backlog.keys))
             landed = set(self._unstored(unknown, Folder.SENT, Folder.INBOX) if mails or first_pass else ())
             landed -= {mail.key for mail in mails} | backlog.unreadable.keys()
-            return Batch(mails + self._complaint(backlog, unknown), {"live": True}, len(landed))
+            return Batch(mails + self._note(backlog, unknown), {"live": True}, len(landed))
 
     def history(self, cursor: Cursor, since: datetime, until: datetime, unknown: Unknown) -> Batch:
         with self._using():
@@ -80,7 +81,7 @@ class MaildirMailbox:
             backlog.cursor = {"after": mails[-1].key if mails else after}
             wanted = [mail for mail in mails if since <= mail.received < until]
             if not backlog.keys:
-                return Batch(wanted + self._complaint(backlog, unknown), backlog.cursor)
+                return Batch(wanted + self._note(backlog, unknown), backlog.cursor)
             self._backlogs["history"] = backlog
             return Batch(wanted, backlog.cursor, len(backlog.keys))
 
@@ -212,14 +213,13 @@ class MaildirMailbox:
             received = min(received, date_of(raw) or received)
         return Fetched(key, Folder(key.partition("/")[0]), raw, stat.st_size, received, existing)
 
-    def _complaint(self, backlog: _Backlog, unknown: Unknown) -> list[Fetched]:
-        """A note in place of the unreadable files. Their own keys stay unknown, so they are read once they can be."""
-        digest = hashlib.sha256(" ".join(sorted(backlog.unreadable)).encode()).hexdigest()
-        key = f"unreadable/{digest[:16]}"
-        if not backlog.unreadable or not unknown([key]):
+    def _note(self, backlog: _Backlog, unknown: Unknown) -> list[Fetched]:
+        """A note about the unreadable files, which are tried again at every poll."""
+        if not backlog.unreadable:
             return []
-        note = stand_in(f"Triage {backlog.trouble}.")
-        return [Fetched(key, Folder.INBOX, note, len(note), self._clock(), existing=False)]
+        digest = hashlib.sha256(" ".join(sorted(backlog.unreadable)).encode()).hexdigest()
+        note = set_aside.note(digest[:16], f"Triage {backlog.trouble}.", self._clock())
+        return [note] if unknown([note.key]) else []
 
     def _in_sent(self, raw: bytes) -> bool:
         """Whether Sent has this mail. A copy is about as young as the mail, so older files are not opened."""

@@ -1,15 +1,20 @@
 """The Gmail requests that the mailbox, its mirror and the sender are made of."""
 
 import base64
+import hashlib
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from email import message_from_bytes, policy
+from email.message import Message
+from email.utils import getaddresses
 from typing import Any
 
 from triage.mail.mailbox import MailboxError
 from triage.providers.google.access import GoogleAccess, Resource
 from triage.providers.google.errors import Fault, GoogleError
+from triage.providers.set_aside import NOTE_PREFIX
 
 NEVER_READ = frozenset({"SPAM", "TRASH", "DRAFT", "CHAT"})
 
@@ -33,8 +38,32 @@ def labels_of(message: Resource) -> frozenset[str]:
     return frozenset(message.get("labelIds", ()))
 
 
+def fingerprint(raw: bytes) -> str:
+    """A digest of the subject, the visible recipients and the content, blind to white space.
+
+    It recognises a mail that Gmail has stored, although Gmail rewrites headers and wraps lines.
+    """
+    message = message_from_bytes(raw, policy=policy.default)
+    parts = [
+        str(message.get("subject", "")).encode(errors="replace"),
+        ",".join(sorted(visible_recipients(message))).encode(errors="replace"),
+        *(content for part in message.walk() if isinstance(content := part.get_payload(decode=True), bytes)),
+    ]
+    return hashlib.sha256(b"\0".join(part.translate(None, b" \t\r\n") for part in parts)).hexdigest()[:16]
+
+
+def visible_recipients(message: Message) -> set[str]:
+    fields = [str(field) for name in ("to", "cc") for field in message.get_all(name, ()) if field]
+    return {address.lower() for _, address in getaddresses(fields)}
+
+
+def is_untouched(draft_message: Resource, saved_id: str, saved_fingerprint: str) -> bool:
+    """Gmail gives a draft's message a new id at every edit. The content is a second witness."""
+    return draft_message["id"] == saved_id and fingerprint(raw_of(draft_message)) == saved_fingerprint
+
+
 @dataclass(frozen=True)
-class History:
+class Changes:
     records: list[Resource]
     end: str  # the history id to go on from
 
@@ -69,7 +98,7 @@ class Gmail:
         )
         return str(answer["historyId"])
 
-    def history(self, start: str) -> History | None:
+    def history(self, start: str) -> Changes | None:
         """All that happened after a history id, or None if that has expired."""
         records: list[Resource] = []
         token = None
@@ -79,7 +108,7 @@ class Gmail:
                 return None
             records += page.get("history", ())
             if not (token := page.get("nextPageToken")):
-                return History(records, str(page["historyId"]))
+                return Changes(records, str(page["historyId"]))
 
     def search(self, query: str, label: str | None = None) -> list[str]:
         """The ids of the matching messages outside Spam and Trash, newest first."""
@@ -93,7 +122,13 @@ class Gmail:
             if not (token := page.get("nextPageToken")):
                 return ids
 
+    def newest(self, count: int) -> list[str]:
+        page = self._call(self._users.messages().list(userId="me", maxResults=count))
+        return [message["id"] for message in page.get("messages", ())]
+
     def message(self, key: str, form: str) -> Resource | None:
+        if key.startswith(NOTE_PREFIX):
+            return None
         return self._find(self._users.messages().get(userId="me", id=key, format=form))
 
     def modify(self, key: str, add: list[str], remove: list[str]) -> None:

@@ -1,22 +1,26 @@
 """Reading Gmail: list the ids that are due, keep them in the cursor, and download them a batch at a time."""
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from threading import Event
 
-from triage.domain import Clock, Frozen, system_clock
+from pydantic import Field
+
+from triage.domain import Clock, Frozen, storable, system_clock
 from triage.mail.envelope import date_of, headers_of
 from triage.mail.limits import MAX_MESSAGE_BYTES
-from triage.mail.mailbox import Batch, Cursor, Fetched, Folder, Unknown
+from triage.mail.mailbox import BATCH_SECONDS, Batch, Cursor, Fetched, Folder, Unknown
+from triage.providers import set_aside
 from triage.providers.google.access import GoogleAccess, Resource
 from triage.providers.google.errors import Fault, GoogleError
-from triage.providers.google.gmail.api import NEVER_READ, Gmail, labels_of, mailbox_errors, raw_of
-from triage.providers.google.gmail.content import fingerprint
+from triage.providers.google.gmail.api import NEVER_READ, Gmail, fingerprint, labels_of, mailbox_errors, raw_of
 from triage.providers.google.gmail.mirror import GmailMirror
+from triage.providers.set_aside import Attempt
 
 _BATCH = 15  # about twelve seconds of the standard quota
-_UNSERVED = "[Gmail failed to give Triage the text of this mail. Read it in Gmail.]"
+_MAY_BE_ONE_MAIL = (Fault.UNAVAILABLE, Fault.REFUSED)
 _CLOCK_SKEW = 120  # seconds
 _SPAM_KEPT = 31 * 86400  # seconds, and so how old a rescued mail can be
 
@@ -29,6 +33,7 @@ class _Position(Frozen):
     started: int  # when the first sync was
     newest: int = 0  # the latest arrival seen
     pending: tuple[str, ...] = ()
+    set_aside: dict[str, Attempt] = Field(default_factory=dict)  # by id
     searched_from: str | None = None  # where pending came from a search: the history id up to which all is old
 
     def is_old(self, message: Resource) -> bool:
@@ -49,9 +54,15 @@ class GmailMailbox(GmailMirror):
         resumed = bool(cursor and position.pending)
         if cursor and not resumed:
             position = self._next_listing(position, unknown)
-        mails, pending = _download(self._gmail, position.pending, unknown, position.is_old)
-        arrived = [int(min(mail.received, self._clock()).timestamp()) for mail in mails]
-        position = position.model_copy(update={"pending": pending, "newest": max([position.newest, *arrived])})
+        now, attempts = self._clock(), dict(position.set_aside)
+        retried = () if position.pending else tuple(set_aside.due(attempts, now))
+        mails, refused, rest = _download(self._gmail, position.pending or retried, unknown, position.is_old)
+        newest = max([position.newest, *(int(min(mail.received, now).timestamp()) for mail in mails)])
+        mails += [set_aside.note(key, text, now) for key, text in refused.items() if key not in attempts]
+        attempts = {key: last for key, last in attempts.items() if key not in retried or key in rest}
+        attempts |= {key: set_aside.failed(position.set_aside.get(key), now) for key in refused}
+        pending = () if retried else rest
+        position = position.model_copy(update={"pending": pending, "newest": newest, "set_aside": attempts})
         # More may have come while an earlier listing was worked off.
         return Batch(mails, position.model_dump(mode="json"), left=len(pending) or int(resumed))
 
@@ -61,8 +72,8 @@ class GmailMailbox(GmailMirror):
             due = tuple(cursor["pending"])
         else:
             period = f"{_after(int(since.timestamp()))} before:{math.ceil(until.timestamp())}"
-            due = _new(self._unhurried.search(period.strip()), unknown)
-        mails, pending = _download(self._unhurried, due, unknown, lambda message: True)
+            due = _new(self._background.search(period.strip()), unknown)
+        mails, _, pending = _download(self._background, due, unknown, lambda message: True)
         return Batch(mails, {"pending": list(pending)}, left=len(pending))
 
     @mailbox_errors()
@@ -127,54 +138,61 @@ def _new(ids: Sequence[str], unknown: Unknown) -> tuple[str, ...]:
 
 def _download(
     gmail: Gmail, pending: tuple[str, ...], unknown: Unknown, is_old: Callable[[Resource], bool]
-) -> tuple[list[Fetched], tuple[str, ...]]:
-    """The next batch, Sent first, and the ids that remain."""
-    wanted = _new(pending[:_BATCH], unknown)
+) -> tuple[list[Fetched], dict[str, str], tuple[str, ...]]:
+    """The next batch, Sent first; a note's text for each id that Gmail will not serve; and the ids that remain."""
+    wanted, end = _new(pending[:_BATCH], unknown), time.monotonic() + BATCH_SECONDS
     mails: list[Fetched] = []
+    refused = {}
     done = 0
     for key in pending[:_BATCH]:
-        if sum(len(mail.raw) for mail in mails) > MAX_MESSAGE_BYTES:
-            break
         done += 1
-        if key in wanted and (message := _readable(gmail, key)) and not labels_of(message) & NEVER_READ:
-            mails.append(_fetched(message, existing=is_old(message)))
-    return sorted(mails, key=lambda mail: mail.folder is not Folder.SENT), pending[done:]
+        if key in wanted and (message := _read(gmail, key)) and not labels_of(message) & NEVER_READ:
+            if "raw" in message:
+                mails.append(_fetched(message, existing=is_old(message)))
+            else:
+                refused[key] = _unserved(message)
+        if sum(len(mail.raw) for mail in mails) > MAX_MESSAGE_BYTES or time.monotonic() > end:
+            break
+    return sorted(mails, key=lambda mail: mail.folder is not Folder.SENT), refused, pending[done:]
 
 
-def _readable(gmail: Gmail, key: str) -> Resource | None:
-    """A message that Gmail alone fails to serve comes without its body, so that it cannot block the rest."""
+def _read(gmail: Gmail, key: str) -> Resource | None:
+    """A message that Gmail alone fails to serve comes without `raw`. Raises where the trouble is general."""
     for _ in range(2):
         try:
             return gmail.message(key, "raw")
         except GoogleError as error:
-            if error.fault not in (Fault.UNAVAILABLE, Fault.REFUSED):
+            if error.fault not in _MAY_BE_ONE_MAIL:
                 raise
-        summary = gmail.message(key, "metadata")  # raises where the trouble is general
+        try:
+            summary = gmail.message(key, "metadata")
+        except GoogleError as error:
+            others = [each for each in gmail.newest(2) if each != key] if error.fault in _MAY_BE_ONE_MAIL else []
+            if not others:
+                raise
+            gmail.message(others[0], "metadata")
+            summary = {"id": key}
     return summary
 
 
+def _unserved(summary: Resource) -> str:
+    headers = summary.get("payload", {}).get("headers", ())
+    known = [f"{each['name']}: {each['value']}" for each in headers if each["name"].lower() in ("from", "subject")]
+    text = f"Gmail will not hand over message {summary['id']}. Triage will keep trying. Read it in Gmail."
+    return storable("\n".join([text, *known]))
+
+
 def _fetched(message: Resource, *, existing: bool) -> Fetched:
-    labels = labels_of(message)
-    if "raw" in message:
-        raw = raw_of(message)
-        size = len(raw)
-    else:
-        raw, size = _stand_in(message), message["sizeEstimate"]
+    labels, raw = labels_of(message), raw_of(message)
     return Fetched(
         key=message["id"],
         folder=Folder.SENT if "SENT" in labels else Folder.INBOX if "INBOX" in labels else Folder.ARCHIVE,
         raw=raw if len(raw) <= MAX_MESSAGE_BYTES else headers_of(raw),
-        size=size,
+        size=len(raw),
         received=_received(message),
         existing=existing,
         remote_thread=message["threadId"],
     )
-
-
-def _stand_in(summary: Resource) -> bytes:
-    fields = [field for field in summary["payload"]["headers"] if not field["name"].lower().startswith("content-")]
-    lines = [*(f"{field['name']}: {field['value']}" for field in fields), "", _UNSERVED, ""]
-    return "\r\n".join(lines).encode(errors="replace")
 
 
 def _received(message: Resource) -> datetime:

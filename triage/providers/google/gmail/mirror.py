@@ -6,12 +6,19 @@ from triage.domain import Label
 from triage.mail.mailbox import Cursor, MailState
 from triage.providers.google.access import GoogleAccess
 from triage.providers.google.errors import Fault, GoogleError
-from triage.providers.google.gmail.api import NEVER_READ, Gmail, labels_of, mailbox_errors, raw_of
-from triage.providers.google.gmail.content import fingerprint, is_untouched
+from triage.providers.google.gmail.api import (
+    NEVER_READ,
+    Gmail,
+    fingerprint,
+    is_untouched,
+    labels_of,
+    mailbox_errors,
+    raw_of,
+)
 
 LABEL_NAMES = {Label.IGNORE: "Triage/Ignore", Label.NOTIFY: "Triage/Notify", Label.RESPOND: "Triage/Respond"}
 
-_MOST_REMEMBERED = 20_000
+_MAX_CACHED = 20_000
 
 
 class GmailMirror:
@@ -19,11 +26,11 @@ class GmailMirror:
 
     def __init__(self, access: GoogleAccess) -> None:
         self._gmail = Gmail(access)
-        self._unhurried = Gmail(access, background=True)
+        self._background = Gmail(access, background=True)
         self._label_names: dict[str, str] = {}
         # Asking for each mail at each poll would use up the quota, so answers stand until history names the mail.
         self._lock = threading.Lock()
-        self._remembered: dict[str, frozenset[str] | None] = {}
+        self._cache: dict[str, frozenset[str] | None] = {}
         self._history_id = ""
 
     @mailbox_errors()
@@ -96,22 +103,22 @@ class GmailMirror:
         return message is not None and is_untouched(message, version, saved) and self._gmail.delete_draft(draft)
 
     def _forget_changed(self) -> None:
-        history = self._gmail.history(self._history_id) if 0 < len(self._remembered) < _MOST_REMEMBERED else None
+        history = self._gmail.history(self._history_id) if 0 < len(self._cache) < _MAX_CACHED else None
         if history is None:
-            self._remembered.clear()
+            self._cache.clear()
             self._history_id = self._gmail.history_id()
             return
         for key in history.touched():
-            self._remembered.pop(key, None)
+            self._cache.pop(key, None)
         self._history_id = history.end
 
     def _labels_on(self, key: str) -> frozenset[str] | None:
-        if key not in self._remembered:
-            message = self._unhurried.message(key, "minimal")
+        if key not in self._cache:
+            message = self._background.message(key, "minimal")
             if message and not labels_of(message) <= self._label_names.keys():
                 self._label_names = self._gmail.labels()
-            self._remembered[key] = None if message is None else labels_of(message)
-        return self._remembered[key]
+            self._cache[key] = None if message is None else labels_of(message)
+        return self._cache[key]
 
     def _label_ids(self) -> dict[Label, str]:
         ids = {name.lower(): label_id for label_id, name in self._label_names.items()}  # Gmail ignores case

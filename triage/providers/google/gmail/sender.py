@@ -10,8 +10,7 @@ from triage.domain import Unclear, untagged
 from triage.mail.sender import NotSent, Outgoing, Receipt
 from triage.providers.google.access import GoogleAccess, Resource
 from triage.providers.google.errors import Fault, GoogleError
-from triage.providers.google.gmail.api import Gmail, labels_of, raw_of
-from triage.providers.google.gmail.content import fingerprint, is_untouched, visible_recipients
+from triage.providers.google.gmail.api import Gmail, fingerprint, is_untouched, labels_of, raw_of, visible_recipients
 
 _SETTLE_SECONDS = 5  # for an attempt that Gmail is still working on
 

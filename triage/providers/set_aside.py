@@ -1,0 +1,28 @@
+"""Mail that a server will not hand over. It blocks nothing, is asked for again and again, and the owner is told."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from triage.mail.envelope import stand_in
+from triage.mail.mailbox import Fetched, Folder
+
+NOTE_PREFIX = "unreadable/"
+_FIRST_WAIT, _LONGEST_WAIT = 60, 86_400  # seconds
+
+Attempt = Sequence[int]
+"""In a cursor: when a mail was last asked for, in POSIX seconds, and how long to wait after that."""
+
+
+def note(key: str, text: str, now: datetime) -> Fetched:
+    """It has a key of its own, so that the mail's key stays unknown until the mail is read."""
+    raw = stand_in(text)
+    return Fetched(NOTE_PREFIX + key, Folder.INBOX, raw, len(raw), now, existing=False)
+
+
+def failed(last: Attempt | None, now: datetime) -> list[int]:
+    return [int(now.timestamp()), min(max(2 * last[1], _FIRST_WAIT), _LONGEST_WAIT) if last else 0]
+
+
+def due(attempts: Mapping[str, Attempt], now: datetime) -> list[str]:
+    """The clock may also have stepped back."""
+    return [key for key, (tried, wait) in attempts.items() if abs(now.timestamp() - tried) >= wait]
