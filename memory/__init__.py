@@ -1,6 +1,6 @@
 """Long-term memory: small preferences, each with a scope, a source and a history, on LangGraph's store.
 
-    store = open_memory("sqlite:///triage.sqlite", models_dir=Path("models"), embedding_model=None)
+    store = open_memory("sqlite:///triage.sqlite", languages, models_dir=Path("models"), embedding_model=None)
     memory = store.account("work")
 
     recall = memory.recall(["reply", "background"], Situation(sender="ann@example.org", text="Lunch?"))

@@ -14,6 +14,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from memory import lessons, phrases
+from memory.languages import Languages
 from memory.preference import EVERYONE, Content, Kind, Preference, one_line
 from memory.repository import Snapshot
 from memory.salutations import split_mail
@@ -47,14 +48,14 @@ def instructions() -> str:
     return files("memory").joinpath("advice.txt").read_text(encoding="utf-8").strip()
 
 
-def evidence(event: Event, leftover: Sequence[str]) -> str:
+def evidence(languages: Languages, event: Event, leftover: Sequence[str]) -> str:
     """Empty where code has taken all there is."""
     parts = [f"The owner's {event.kind.replace('_', ' ')} ({event.about}): {' '.join(leftover)}"] if leftover else []
     if event.kind == "edit":
         before, after = (
             re.findall(
                 r"[\u3000-\u9fff]|[^\s\u3000-\u9fff]+",
-                split_mail(text[:6000], event.sender_name, event.owner_name).body,
+                split_mail(languages, text[:6000], event.sender_name, event.owner_name).body,
             )
             for text in (event.before, event.after)
         )
@@ -110,7 +111,8 @@ def apply(
     for operation in operations:
         if operation.action == "add":
             if full < MOST_LEARNED:
-                added.append(lessons.Lesson(operation.kind, _content(operation, operation.kind, event)))
+                content = _content(snapshot.languages, operation, operation.kind, event)
+                added.append(lessons.Lesson(operation.kind, content))
             continue
         target = known[operation.id]
         if snapshot.preferences.get(target.id) != target or target.current.stated > event.at:
@@ -118,15 +120,15 @@ def apply(
         if operation.action == "retire":
             revised.append(target.revised("retire", now, active=False, **lessons.provenance(event)))
         elif one_line(operation.text) != target.current.text:
-            fields = dict(_content(operation, target.kind, event)) | {"scope": target.current.scope}
+            fields = dict(_content(snapshot.languages, operation, target.kind, event)) | {"scope": target.current.scope}
             revised.append(target.revised("learn", now, **fields, **lessons.provenance(event)))
     touched = {preference.id for preference in revised}
     return revised + [each for each in lessons.apply(added, event, snapshot, now) if each.id not in touched]
 
 
-def _content(operation: Operation, kind: Kind, event: Event) -> Content:
+def _content(languages: Languages, operation: Operation, kind: Kind, event: Event) -> Content:
     """A model's sentence can set a typed value, but never a rule: only the owner decides that mail goes unseen."""
-    content = phrases.read(one_line(operation.text), event.at.date(), kind)
+    content = phrases.read(languages, one_line(operation.text), event.at.date(), kind)
     scope = content.scope
     if scope == EVERYONE and operation.scope != "everyone" and "@" in event.sender:
         domain = f"domain:{address_of(event.sender).rpartition('@')[2]}"

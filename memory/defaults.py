@@ -7,8 +7,6 @@ from memory.preference import Kind, Preference, Revision, Value
 MEETING_MINUTES = "30"
 BUFFER_MINUTES = "0"
 WORKING_HOURS = "Mon,Tue,Wed,Thu,Fri 09:00-17:00"
-GREETING = {"en": "Hi {name},", "ja": "{name}様"}
-SIGN_OFF = {"en": "Best,\n{me}", "ja": "よろしくお願いいたします。\n{me}"}
 
 _ALWAYS = datetime(1970, 1, 1, tzinfo=UTC)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from memory import phrases
 from memory.defaults import DEFAULTS
+from memory.languages import Languages
 from memory.preference import (
     EVERYONE,
     KINDS,
@@ -37,6 +38,7 @@ def by_owner(now: datetime) -> dict[str, Any]:
 
 
 def compose(
+    languages: Languages,
     kind: Kind,
     text: str | None,
     scope: str | None,
@@ -49,14 +51,14 @@ def compose(
     if text is None and old and value not in (None, NONE) and old.value:
         said = None
     else:
-        said = _read(old.text if text is None and old else text or "", today, kind)
+        said = _read(languages, old.text if text is None and old else text or "", today, kind)
     if old and said and said.text == old.text:
         if scope and old.value and said.value and said.scope not in (EVERYONE, parse_scope(scope)):
             said = None
         else:
             said = said.model_copy(update={"expires": old.expires})
 
-    new_scope = parse_scope(scope) if scope else _scope(kind, said, old, today)
+    new_scope = parse_scope(scope) if scope else _scope(languages, kind, said, old, today)
     new_value: Value | None
     if value is not None:
         new_value = None if value == NONE else parse_value(value)
@@ -71,22 +73,22 @@ def compose(
     return Content(text=wording, scope=new_scope, value=new_value, expires=last_day, pinned=bool(old and old.pinned))
 
 
-def _read(text: str, today: date, kind: Kind) -> Content:
+def _read(languages: Languages, text: str, today: date, kind: Kind) -> Content:
     text = one_line(text)
     if not text:
         raise MemoryFault("a preference needs some text")
     if len(text) > TEXT_LIMIT:
         raise MemoryFault(f"a preference has at most {TEXT_LIMIT} characters, not {len(text)}; split it into several")
-    return phrases.read(text, today, kind)
+    return phrases.read(languages, text, today, kind)
 
 
-def _scope(kind: Kind, said: Content | None, old: Content | None, today: date) -> str:
+def _scope(languages: Languages, kind: Kind, said: Content | None, old: Content | None, today: date) -> str:
     if old is None:
         return said.scope if said else EVERYONE
     if said is None or said.text == old.text:
         return old.scope
     # A scope that came from the old wording goes with it, except in triage, where widening could hide mail.
-    from_wording = kind != "triage" and phrases.read(old.text, today, kind).scope == old.scope
+    from_wording = kind != "triage" and phrases.read(languages, old.text, today, kind).scope == old.scope
     return said.scope if said.scope != EVERYONE or from_wording else old.scope
 
 
@@ -162,7 +164,7 @@ def tidied(snapshot: Snapshot, now: datetime) -> list[Preference]:
             if current.expired(now):
                 revised += [] if current.pinned else [preference.revised("expire", now, active=False)]
                 continue
-            kept = seen.setdefault((preference.kind, current.topic, current.value), preference)
+            kept = seen.setdefault((preference.kind, current.topic(snapshot.languages), current.value), preference)
             spared = current.pinned or current.source == "default" or current.action == "revert"
             if kept is not preference and not spared and kept.current.expires in (None, current.expires):
                 revised.append(preference.revised("merge", now, active=False, origin=f"duplicate of {kept.id}"))

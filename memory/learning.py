@@ -16,15 +16,15 @@ def event_key(event_id: str) -> str:
 
 
 def learn(repository: Repository, event: Event, advisor: Advisor | None, clock: Callable[[], datetime]) -> list[Change]:
-    key = event_key(event.id)
-    typed, leftover = lessons.from_words(event)
-    words = "" if event.withheld or advisor is None else advice.evidence(event, leftover)
+    key, languages = event_key(event.id), repository.languages
+    typed, leftover = lessons.from_words(languages, event)
+    words = "" if event.withheld or advisor is None else advice.evidence(languages, event, leftover)
     changes = []
     with repository.writing() as session:
         progress = session.get("events", [key]).get(key)
         if progress and progress["done"]:
             return []
-        found = [] if words else lessons.verbatim(event, leftover)
+        found = [] if words else lessons.verbatim(languages, event, leftover)
         if progress is None:
             found += lessons.from_changes(event, session.snapshot, clock()) + typed
             _keep_example(session, key, event)
@@ -40,7 +40,7 @@ def learn(repository: Repository, event: Event, advisor: Advisor | None, clock: 
             if answer.operations:
                 revised = advice.apply(answer, event, shown, session.snapshot, clock())
             else:  # the owner's "always" is not the model's to overlook
-                revised = lessons.apply(lessons.verbatim(event, leftover), event, session.snapshot, clock())
+                revised = lessons.apply(lessons.verbatim(languages, event, leftover), event, session.snapshot, clock())
             changes += session.save(revised)
             session.put("events", key, {"done": True})
     return changes

@@ -1,6 +1,5 @@
 """What code takes from an event, and what a lesson does to the preferences. Pure functions."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any
 
 from memory import phrases
 from memory.database import Item
+from memory.languages import Languages, Words
 from memory.preference import (
     EVERYONE,
     TEXT_LIMIT,
@@ -30,32 +30,7 @@ from memory.voice import sortable_time
 _LONGEST_ORDINARY_MEETING = 60
 _MOST_SENTENCES = 20
 _MOST_KEPT = 3
-
-_LASTING = re.compile(
-    r"\b(?:always|never(?! mind)|from now on|in (?:the )?future|going forward|by default|as a rule|in general|generally"
-    r"|usually|every time|whenever|next time|remember(?! to)|i (?:prefer|don't like|do not like|dislike|hate)"
-    r"|(?:don't|do not) ever|stop \w+ing|(?:mon|tues|wednes|thurs|fri|satur|sun)days|weekends"
-    r"|(?:keep|make|no|my|all) (?:my |all )?(?:replies|e-?mails|drafts|meetings|calls))\b"
-    r"|今後|いつも|常に|これから|毎回",
-    re.I,
-)
-_AWAY = re.compile(r"\bI(?:'m|’m| am| will be|'ll be) (?:away|out|off|on (?:leave|holiday|vacation)|travell?ing)", re.I)
-_ONE_OFF = re.compile(
-    r"\b(?:this (?:one|time|once|reply|draft|e?mail|meeting|call)|that one|just (?:once|today)|for now|here)\b|今回"
-    r"|^(?:please |just )?(?:(?:tell|ask|remind|thank) (?:him|her|them)|let (?:him|her|them) know|say|mention that)\b",
-    re.I,
-)
-_FOR_THIS_DRAFT = re.compile(
-    r"(?:please |just )?(?:(?:start|begin|open|end|close) with"
-    r"|(?:reply to|respond to|answer|tell|notify|alert|skip) \S*@)",
-    re.I,
-)
-_THIS_SENDER = re.compile(r"\b(?:him|her|them|this (?:sender|person|address|list)|these)\b", re.I)
-_TOPICS: tuple[tuple[Kind, str], ...] = (
-    ("calendar", r"\b(?:meet|calendar|schedul|book|slots?\b|calls\b|mornings|afternoons|lunch)|会議|打ち合わせ"),
-    ("triage", r"\b(?:ignore|notify|newsletters?|spam)\b|無視|通知"),
-    ("background", r"^(?:remember\b|I(?:'m|’m| am| will|'ll)\b|my \w+ is\b)"),
-)
+_TOPICS: tuple[Kind, ...] = ("calendar", "triage", "background")
 
 
 @dataclass(frozen=True)
@@ -86,7 +61,8 @@ def from_changes(event: Event, snapshot: Snapshot, now: datetime) -> list[Lesson
         scope = _scope_in_use("meeting_minutes", event, snapshot, now)
         lessons += _typed("meeting_minutes", str(event.minutes_after), scope)
     if event.kind == "edit" and event.about == "email" and event.before and event.after:
-        before, after = (split_mail(text, event.sender_name, event.owner_name) for text in (event.before, event.after))
+        names = event.sender_name, event.owner_name
+        before, after = (split_mail(snapshot.languages, text, *names) for text in (event.before, event.after))
         if after.greeting and after.greeting != before.greeting and len(event.recipients) <= 1:
             scope = sender_scope(event.sender) if after.personal else _scope_in_use("greeting", event, snapshot, now)
             lessons += _typed("greeting", after.greeting, scope)
@@ -121,18 +97,19 @@ def _from_correction(event: Event, label: str, snapshot: Snapshot, now: datetime
     return _typed("rule" if ruled and label != "ignore" else "leaning", label, scope)
 
 
-def sentences(words: str) -> list[str]:
-    parts = re.split(r"(?<=[.!?;])(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\.[gem]\.)\s+|(?<=。)|\n+", words[:4000])
+def _sentences(words: Words, text: str) -> list[str]:
+    parts = words["lessons.sentence_end"].split(text[:4000])
     return [line.rstrip(";")[: TEXT_LIMIT + 1] for part in parts if (line := one_line(part))][:_MOST_SENTENCES]
 
 
-def from_words(event: Event) -> tuple[list[Lesson], list[str]]:
+def from_words(languages: Languages, event: Event) -> tuple[list[Lesson], list[str]]:
     """The lessons that code can type, and the sentences left over."""
+    words = languages.vocabulary()
     lessons, rest = [], []
-    for sentence in sentences(event.words):
-        content = phrases.read(_naming_sender(sentence, event), event.at.date())
-        one_off = _ONE_OFF.search(event.words) or _FOR_THIS_DRAFT.match(sentence)
-        if content.value and (_LASTING.search(sentence) or not one_off):
+    for sentence in _sentences(words, event.words):
+        content = phrases.read(languages, _naming_sender(words, sentence, event), event.at.date())
+        one_off = words.has("lessons.one_off", event.words) or words["lessons.this_draft"].match(sentence)
+        if content.value and (words.has("lessons.lasting", sentence) or not one_off):
             text = content.text if content.expires else describe(content.value, content.scope)
             lessons.append(Lesson(KIND_OF[content.value.setting], content.model_copy(update={"text": text})))
         else:
@@ -140,29 +117,29 @@ def from_words(event: Event) -> tuple[list[Lesson], list[str]]:
     return lessons, rest
 
 
-def _naming_sender(sentence: str, event: Event) -> str:
+def _naming_sender(words: Words, sentence: str, event: Event) -> str:
     """Spell out the "them" of "always ignore mail from them"."""
-    if not _LASTING.search(sentence):
+    if not words.has("lessons.lasting", sentence):
         return sentence
     form, _, name = own_scope(event).partition(":")
-    return _THIS_SENDER.sub(lambda _: f"the list {name}" if form == "list" else name, sentence, count=1)
+    return words["lessons.this_sender"].sub(lambda _: f"the list {name}" if form == "list" else name, sentence, count=1)
 
 
-def verbatim(event: Event, leftover: list[str]) -> list[Lesson]:
+def verbatim(languages: Languages, event: Event, leftover: list[str]) -> list[Lesson]:
     """The owner's sentences that read as lasting, as they stand."""
-    lessons = []
+    words, lessons = languages.vocabulary(), []
     for sentence in leftover:
-        if len(sentence) > TEXT_LIMIT or _ONE_OFF.search(sentence):
+        if len(sentence) > TEXT_LIMIT or words.has("lessons.one_off", sentence):
             continue
-        content = phrases.read(sentence, event.at.date())
-        away = _AWAY.search(sentence) and content.expires
+        content = phrases.read(languages, sentence, event.at.date())
+        away = words.has("lessons.away", sentence) and content.expires
         # An answer or a reply is mostly meant for the correspondent: "I always enjoy your visits".
-        instruction = event.kind in ("feedback", "correction") or re.match(_LASTING, sentence)
-        if not (away or (instruction and _LASTING.search(sentence))):
+        instruction = event.kind in ("feedback", "correction") or words["lessons.lasting"].match(sentence)
+        if not (away or (instruction and words.has("lessons.lasting", sentence))):
             continue
         usual: Kind = "triage" if event.kind == "correction" else "calendar" if event.about == "meeting" else "reply"
-        kind = next((kind for kind, pattern in _TOPICS if re.search(pattern, sentence, re.I)), usual)
-        personal = event.sender and (event.withheld or _THIS_SENDER.search(sentence))
+        kind = next((kind for kind in _TOPICS if words.has(f"lessons.{kind}", sentence)), usual)
+        personal = event.sender and (event.withheld or words.has("lessons.this_sender", sentence))
         scope = own_scope(event) if personal else content.scope
         lessons.append(Lesson(kind, Content(text=sentence, scope=scope, expires=content.expires)))
     return lessons[:_MOST_KEPT]
@@ -190,7 +167,7 @@ def provenance(event: Event) -> dict[str, Any]:
 
 def apply(lessons: Iterable[Lesson], event: Event, snapshot: Snapshot, now: datetime) -> list[Preference]:
     """A lesson revises the learned preference on its topic, or else becomes a new one."""
-    distinct = {(each.kind, each.content.scope, each.content.topic): each for each in lessons}
+    distinct = {(each.kind, each.content.scope, each.content.topic(snapshot.languages)): each for each in lessons}
     return [revised for lesson in distinct.values() if (revised := _applied(lesson, event, snapshot, now))]
 
 
@@ -199,7 +176,9 @@ def _applied(lesson: Lesson, event: Event, snapshot: Snapshot, now: datetime) ->
     fields = dict(content) | provenance(event)
     new = new_preference(lesson.kind, "learn", now, **fields)
     rivals = snapshot.in_force(content.scope, now).preferences
-    rival = next((each for each in rivals if each.kind == lesson.kind and each.current.topic == content.topic), None)
+    rivals = [each for each in rivals if each.kind == lesson.kind]
+    topic = content.topic(snapshot.languages)
+    rival = next((each for each in rivals if each.current.topic(snapshot.languages) == topic), None)
     if rival is None:
         return new
     if rival.current.protected:

@@ -8,6 +8,8 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
+from memory.languages import Languages
+
 Kind = Literal["triage", "reply", "calendar", "background"]
 Label = Literal["ignore", "notify", "respond"]
 Source = Literal["default", "owner", "learned"]
@@ -17,7 +19,6 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 EVERYONE = "everyone"
 TEXT_LIMIT = 500
 
-_JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
 
@@ -48,13 +49,12 @@ class Content(Frozen):
     expires: date | None = None
     pinned: bool = False
 
-    @property
-    def topic(self) -> str:
+    def topic(self, languages: Languages) -> str:
         """Two preferences with one topic and one scope compete, and only one of them counts."""
         if self.value is None:
             return " ".join(self.text.casefold().split()).rstrip(".!。")
         if self.value.setting in ("greeting", "sign_off") and self.scope == EVERYONE:
-            return f"={self.value.setting} {'ja' if is_japanese(self.value.to) else 'en'}"
+            return f"={self.value.setting} {languages.written_in(self.value.to).code}"
         return "=rule" if self.value.setting == "leaning" else f"={self.value.setting}"
 
     def content(self) -> "Content":
@@ -138,10 +138,6 @@ class Change(Frozen):
 def new_preference(kind: Kind, action: Action, at: datetime, **fields: Any) -> Preference:
     identifier = "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(8))
     return Preference(id=identifier, kind=kind, revisions=(Revision(number=1, at=at, action=action, **fields),))
-
-
-def is_japanese(text: str) -> bool:
-    return bool(_JAPANESE.search(text))
 
 
 def printable(text: str) -> str:

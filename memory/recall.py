@@ -8,7 +8,8 @@ from typing import cast
 from memory import defaults
 from memory.database import Item
 from memory.embedding import Ranker
-from memory.preference import EVERYONE, Kind, Label, Preference, Setting, digest, is_japanese
+from memory.languages import Languages
+from memory.preference import EVERYONE, Kind, Label, Preference, Setting, digest
 from memory.repository import Repository
 from memory.scopes import address_of, scopes_for
 from memory.types import Recall, Rule, Situation
@@ -21,7 +22,6 @@ FEW_EXAMPLES = 8
 
 _CORRECTIONS_SHOWN = 3
 _REPLIES_SHOWN = 2
-_LANGUAGES = {"en": "English", "ja": "Japanese"}
 
 
 def recall(
@@ -34,8 +34,9 @@ def recall(
         sent = session.get("sent", [correspondent]) if situation.for_prompt and "reply" in kinds else {}
         corrections = session.get("examples") if situation.for_prompt and "triage" in kinds else {}
 
-    language = "ja" if situation.language == "ja" else "en"
-    typed = _effective([preference for scope in scopes for preference in scope.typed], language)
+    languages = repository.languages
+    language = languages.writable(situation.language).code
+    typed = _effective(languages, [preference for scope in scopes for preference in scope.typed], language)
     to = {setting: each.current.value.to for setting, each in typed.items() if each.current.value}
     habits: Item = voices.get(EVERYONE, {}).get(language, {}) | voices.get(correspondent, {}).get(language, {})
     used = [preference for preference in typed.values() if preference.kind in kinds]
@@ -56,7 +57,7 @@ def recall(
             )
         ]
         if "reply" in kinds:
-            extras.append(_style(habits, to, voices.get(correspondent, {})))
+            extras.append(_style(languages, habits, to, voices.get(correspondent, {})))
             extras.append(_examples("My past replies to them, for tone only", _replies(sent, situation, ranker)))
         for extra in filter(None, extras):
             if len("\n".join([*lines, extra])) <= PROMPT_LIMIT:
@@ -72,20 +73,20 @@ def recall(
         meeting_minutes=int(to.get("meeting_minutes", defaults.MEETING_MINUTES)),
         working_hours=hours,
         buffer_minutes=int(to.get("buffer_minutes", defaults.BUFFER_MINUTES)),
-        greeting=to.get("greeting", habits.get("greeting") or defaults.GREETING[language]),
-        sign_off=to.get("sign_off", habits.get("sign_off") or defaults.SIGN_OFF[language]),
+        greeting=to.get("greeting", habits.get("greeting") or languages.template(language).greeting),
+        sign_off=to.get("sign_off", habits.get("sign_off") or languages.template(language).sign_off),
         triage_version=digest("".join(scope.triage_version for scope in scopes)),
     )
 
 
-def _effective(typed: list[Preference], language: str) -> dict[Setting, Preference]:
+def _effective(languages: Languages, typed: list[Preference], language: str) -> dict[Setting, Preference]:
     """For each setting, the first preference that sets it. A general greeting or sign-off keeps to its language."""
     effective: dict[Setting, Preference] = {}
     for preference in typed:
         value = preference.current.value
         assert value
         general_wording = preference.kind == "reply" and preference.current.scope == EVERYONE
-        if not general_wording or is_japanese(value.to) == (language == "ja"):
+        if not general_wording or languages.written_in(value.to).code == language:
             effective.setdefault(value.setting, preference)
     return effective
 
@@ -157,7 +158,7 @@ def _examples(heading: str, examples: list[str]) -> str:
     return "\n- ".join([f"{heading}:", *examples]) if examples else ""
 
 
-def _style(habits: Item, settings: dict[Setting, str], with_them: Item) -> str:
+def _style(languages: Languages, habits: Item, settings: dict[Setting, str], with_them: Item) -> str:
     parts = [
         f"{verb} with {_quoted(habits[part])}"
         for part, verb in (("greeting", "open"), ("sign_off", "sign off"))
@@ -165,8 +166,9 @@ def _style(habits: Item, settings: dict[Setting, str], with_them: Item) -> str:
     ]
     if "length" in habits:
         parts.append(f"write about {habits['length']} {habits['unit']}")
-    if "ja" in with_them:
-        parts.append(f"use {_LANGUAGES[max(sorted(with_them), key=lambda each: with_them[each]['mails'])]} with them")
+    if with_them.keys() - {languages.DEFAULT}:
+        usual = max(sorted(with_them), key=lambda each: with_them[each]["mails"])
+        parts.append(f"use {languages.writable(usual).name} with them")
     return f"I usually {', '.join(parts)}." if parts else ""
 
 

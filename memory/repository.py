@@ -15,6 +15,7 @@ from typing import Any
 
 from memory.database import Database, Item
 from memory.defaults import DEFAULTS
+from memory.languages import Languages
 from memory.preference import EVERYONE, KINDS, Change, MemoryFault, Preference, digest
 
 _JOURNAL_ENTRIES = 16
@@ -32,6 +33,7 @@ class InForce:
 
 @dataclass(frozen=True)
 class Snapshot:
+    languages: Languages
     token: str
     preferences: Mapping[str, Preference]
     _in_force: dict[str, tuple[datetime, InForce]] = field(default_factory=dict)
@@ -44,7 +46,7 @@ class Snapshot:
         if DEFAULTS.keys() & stale:
             touched.add(EVERYONE)
         in_force = {scope: found for scope, found in self._in_force.copy().items() if scope not in touched}
-        return Snapshot(token, DEFAULTS | kept | fresh, in_force)
+        return Snapshot(self.languages, token, DEFAULTS | kept | fresh, in_force)
 
     @cached_property
     def active_by_scope(self) -> dict[str, list[Preference]]:
@@ -64,7 +66,7 @@ class Snapshot:
             winners: dict[tuple[str, str], Preference] = {}
             for preference in sorted(self.active_by_scope[scope], key=lambda each: each.strength, reverse=True):
                 if not preference.current.expired(now):
-                    winners.setdefault((preference.kind, preference.current.topic), preference)
+                    winners.setdefault((preference.kind, preference.current.topic(self.languages)), preference)
             found = list(winners.values())
             refs = " ".join(each.ref for each in found if each.kind in ("triage", "background"))
             typed = [each for each in found if each.current.value]
@@ -85,7 +87,8 @@ class Snapshot:
 
 
 class Repository:
-    def __init__(self, database: Database, account: str) -> None:
+    def __init__(self, database: Database, account: str, languages: Languages) -> None:
+        self.languages = languages
         self._database = database
         self._account = account
         self._snapshot: Snapshot | None = None
@@ -162,7 +165,7 @@ class Session:
             stale = [identifier for ids in missed for identifier in ids or ()]
             snapshot = known.updated(tokens[-1], stale, self._preferences(stale))
         else:
-            snapshot = Snapshot(tokens[-1], DEFAULTS | self._preferences(None))
+            snapshot = Snapshot(self._repository.languages, tokens[-1], DEFAULTS | self._preferences(None))
         self._repository._snapshot = snapshot
         return snapshot
 

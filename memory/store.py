@@ -8,6 +8,7 @@ from pathlib import Path
 from memory import editing, learning, recall, transfer, voice
 from memory.database import Database, Item
 from memory.embedding import Embedder, EmbeddingStatus, FastEmbedder, Ranker
+from memory.languages import Languages
 from memory.preference import EVERYONE, KINDS, Change, Kind, MemoryFault, Preference, new_preference
 from memory.repository import Repository, Session
 from memory.scopes import address_of, parse_scope
@@ -17,6 +18,7 @@ from memory.types import Advisor, Event, Recall, SentMail, Situation
 class Memory:
     def __init__(self, repository: Repository, embedder: Embedder | None, clock: Callable[[], datetime]) -> None:
         self._repository = repository
+        self._languages = repository.languages
         self._ranker = Ranker(repository, embedder)
         self._clock = clock
 
@@ -35,7 +37,7 @@ class Memory:
 
     def observe_sent(self, mails: Sequence[SentMail]) -> None:
         with self._repository.writing() as session:
-            voice.observe(session, mails)
+            voice.observe(self._languages, session, mails)
 
     # Reading
 
@@ -122,7 +124,7 @@ class Memory:
     ) -> Change:
         """Scope, value (`SETTING=VALUE` or `none`) and last day (ISO or `none`) come from the text unless given."""
         now, known_kind = self._now(), editing.parse_kind(kind)
-        content = editing.compose(known_kind, text, scope, value, expires, now.date())
+        content = editing.compose(self._languages, known_kind, text, scope, value, expires, now.date())
         fields = dict(content) | editing.by_owner(now) | {"pinned": pinned}
         with self._repository.writing() as session:
             return session.save([new_preference(known_kind, "add", now, **fields)])[0]
@@ -139,7 +141,7 @@ class Memory:
         """New text is read afresh. A new value without text rewrites the text."""
 
         def edited(old: Preference, now: datetime) -> Preference:
-            content = editing.compose(old.kind, text, scope, value, expires, now.date(), old.current)
+            content = editing.compose(self._languages, old.kind, text, scope, value, expires, now.date(), old.current)
             return old.revised("edit", now, **dict(content), **editing.by_owner(now))
 
         return self._revise(identifier, edited)
@@ -258,7 +260,10 @@ def _active(preference: Preference) -> Preference:
 class MemoryStore:
     """Safe to use from many threads, and from many processes at once."""
 
-    def __init__(self, database: Database, embedder: Embedder | None, clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self, database: Database, languages: Languages, embedder: Embedder | None, clock: Callable[[], datetime]
+    ) -> None:
+        self._languages = languages
         self._database = database
         self._embedder = embedder
         self._clock = clock
@@ -268,7 +273,8 @@ class MemoryStore:
         if name not in self._memories:
             if not re.fullmatch(r"[\w-]+", name):
                 raise MemoryFault(f"{name!r} cannot name an account; use letters, digits, - and _")
-            self._memories.setdefault(name, Memory(Repository(self._database, name), self._embedder, self._clock))
+            repository = Repository(self._database, name, self._languages)
+            self._memories.setdefault(name, Memory(repository, self._embedder, self._clock))
         return self._memories[name]
 
     def embedding_status(self, *, fetch: bool = False) -> EmbeddingStatus:
@@ -283,6 +289,7 @@ class MemoryStore:
 
 def open_memory(
     database_url: str,
+    languages: Languages,
     *,
     models_dir: Path,
     embedding_model: str | None,
@@ -294,4 +301,4 @@ def open_memory(
     A short command that may only read starts sooner if it is not `pooled`.
     """
     embedder = FastEmbedder(embedding_model, models_dir) if embedding_model and embedding_model != "none" else None
-    return MemoryStore(Database(database_url, pooled=pooled), embedder, clock)
+    return MemoryStore(Database(database_url, pooled=pooled), languages, embedder, clock)

@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
 from memory import editing
+from memory.languages import Languages
 from memory.preference import Content, MemoryFault, Preference, Source, new_preference, one_line
 from memory.repository import Snapshot
 
@@ -99,7 +100,7 @@ def plan(text: str, snapshot: Snapshot, now: datetime, merge: bool) -> list[Pref
             duplicate = by_text.get((editing.parse_kind(entry.kind), one_line(entry.text)))
             if not entry.id and duplicate and duplicate.id not in named | seen:
                 old = duplicate
-            preference = _imported(entry, old, now)
+            preference = _imported(snapshot.languages, entry, old, now)
             if preference.id in seen:
                 raise MemoryFault(f"the id {preference.id} is used twice; leave it out of the copy")
         except MemoryFault as fault:
@@ -111,13 +112,13 @@ def plan(text: str, snapshot: Snapshot, now: datetime, merge: bool) -> list[Pref
     return revised
 
 
-def _imported(entry: _Entry, old: Preference | None, now: datetime) -> Preference:
+def _imported(languages: Languages, entry: _Entry, old: Preference | None, now: datetime) -> Preference:
     kind = editing.parse_kind(entry.kind)
     if old and old.kind != kind:
         raise MemoryFault(f"{old.id} is a {old.kind} preference; to change its kind, remove its id")
     # A default that was changed where the file was exported arrives like a new preference.
     arriving = old is None or (old.current.source == "default" and entry.source != "default")
-    content = _content(entry, None if arriving else old, now).model_copy(update={"pinned": entry.pinned})
+    content = _content(languages, entry, None if arriving else old, now).model_copy(update={"pinned": entry.pinned})
     stated = entry.stated.astimezone(now.tzinfo) if entry.stated else now
     from_file = {"source": entry.source, "origin": one_line(entry.origin)[:300], "stated": stated, "active": True}
     if old is None:
@@ -133,7 +134,7 @@ def _imported(entry: _Entry, old: Preference | None, now: datetime) -> Preferenc
     return old.revised("import", now, **dict(content), **editing.by_owner(now))
 
 
-def _content(entry: _Entry, old: Preference | None, now: datetime) -> Content:
+def _content(languages: Languages, entry: _Entry, old: Preference | None, now: datetime) -> Content:
     """Where a line was edited and the others were left as exported, they follow it, as in `memory edit`."""
     kind, expires = editing.parse_kind(entry.kind), str(entry.expires or editing.NONE)
     in_file = entry.text, entry.scope, entry.value, expires
@@ -141,12 +142,12 @@ def _content(entry: _Entry, old: Preference | None, now: datetime) -> Content:
         if in_file == _as_exported(revision):
             return revision.content()
     if old is None or not entry.id:
-        derive_day = entry.expires is None and entry.stated is None
-        return editing.compose(kind, entry.text, entry.scope, entry.value, None if derive_day else expires, now.date())
+        day = None if entry.expires is None and entry.stated is None else expires  # None is read from the text
+        return editing.compose(languages, kind, entry.text, entry.scope, entry.value, day, now.date())
     text, scope, value, day = (
         new if new != was else None for new, was in zip(in_file, _as_exported(old.current), strict=True)
     )
-    return editing.compose(kind, text, scope, value, day, now.date(), old.current)
+    return editing.compose(languages, kind, text, scope, value, day, now.date(), old.current)
 
 
 def _as_exported(content: Content) -> tuple[str, str, str, str]:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from memory.database import Item
-from memory.preference import EVERYONE, digest, is_japanese, one_line
+from memory.languages import Languages
+from memory.preference import EVERYONE, digest, one_line
 from memory.repository import Session
 from memory.salutations import names_another, split_mail
 from memory.scopes import address_of
@@ -23,22 +24,22 @@ def sortable_time(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="seconds")
 
 
-def observe(session: Session, mails: Sequence[SentMail]) -> None:
+def observe(languages: Languages, session: Session, mails: Sequence[SentMail]) -> None:
     """Keep the newest samples for each correspondent and overall, which no order or repeat of mails changes."""
     fresh: dict[str, list[Item]] = {}
     for mail in mails:
         recipients = sorted({address_of(address) for address in mail.recipients})
-        parts = split_mail(mail.text[:5000], next(iter(mail.names), ""), mail.owner_name)
+        parts = split_mail(languages, mail.text[:5000], next(iter(mail.names), ""), mail.owner_name)
         if not parts.body or not recipients:
             continue
-        japanese = is_japanese(parts.body)
+        language = languages.written_in(parts.body)
         sample: Item = {
             "id": digest(mail.id),
             "date": sortable_time(mail.date),
-            "language": "ja" if japanese else "en",
+            "language": language.code,
             "sign_off": parts.sign_off,
             "doubtful": names_another(parts.sign_off, mail.owner_name),
-            "length": len(parts.body) if japanese else len(parts.body.split()),
+            "length": len(parts.body.split() if language.spaces else parts.body),
         }
         alone = len(recipients) == 1
         greeting = {"greeting": parts.greeting} if alone else {}
@@ -55,16 +56,16 @@ def observe(session: Session, mails: Sequence[SentMail]) -> None:
         newest = newest[: _SAMPLES_OVERALL if key == EVERYONE else _SAMPLES_EACH]
         if newest != known:
             session.put("sent", key, {"samples": newest})
-            session.put("voice", key, _habits(newest))
+            session.put("voice", key, _habits(languages, newest))
 
 
-def _habits(samples: list[Item]) -> Item:
+def _habits(languages: Languages, samples: list[Item]) -> Item:
     """For each language: how many mails, their usual length, and the greeting and sign-off used most."""
     habits = {}
     for language in {sample["language"] for sample in samples}:
         written = [sample for sample in samples if sample["language"] == language]
         habit: Item = {"mails": len(written), "length": statistics.median_low(each["length"] for each in written)}
-        habit["unit"] = "characters" if language == "ja" else "words"
+        habit["unit"] = "words" if languages.writable(language).spaces else "characters"
         greetings = Counter(each["greeting"] for each in written if each.get("greeting"))
         sign_offs = Counter(each["sign_off"] for each in written if each["sign_off"])
         for doubtful in {each["sign_off"] for each in written if each["doubtful"]}:

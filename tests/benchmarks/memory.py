@@ -19,6 +19,7 @@ from memory import KINDS, SentMail, Situation, open_memory
 from memory.recall import PROMPT_LIMIT
 from tests.support.clock import MONDAY
 from tests.support.postgres import Postgres
+from triage import languages
 
 MODELS = Path(__file__).parents[2] / ".tools" / "models"
 WORDS = ("budget", "travel", "invoice", "lunch", "hiring", "audit", "launch", "the", "for", "review", "contract")
@@ -51,7 +52,7 @@ def preferences(count):
 
 def measure(count, home, url):
     (home / "triage.toml").write_text(f'database = "{url}"\n{CONFIG}')
-    with closing(open_memory(url, models_dir=MODELS, embedding_model="Xenova/all-MiniLM-L6-v2")) as store:
+    with closing(open_memory(url, languages, models_dir=MODELS, embedding_model="Xenova/all-MiniLM-L6-v2")) as store:
         print(f"{count} preferences; embedding model {store.embedding_status(fetch=True).state}")
         memory = store.account("work")
         memory.import_("".join(preferences(count)), merge=True)

@@ -6,6 +6,7 @@ import pytest
 
 from memory import Event, MemoryStore, Situation, open_memory
 from memory.database import Database
+from triage import languages
 
 
 @pytest.fixture
@@ -15,9 +16,11 @@ def opener(tmp_path, clock):
 
     def open_(url=f"sqlite:///{tmp_path / 'memory.sqlite'}", embedder=None):
         if embedder:
-            stores.append(MemoryStore(Database(url), embedder, clock))
+            stores.append(MemoryStore(Database(url), languages, embedder, clock))
         else:
-            stores.append(open_memory(url, models_dir=tmp_path / "models", embedding_model=None, clock=clock))
+            stores.append(
+                open_memory(url, languages, models_dir=tmp_path / "models", embedding_model=None, clock=clock)
+            )
         return stores[-1]
 
     yield open_

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from memory.phrases import last_day, read
+from triage import languages
 
 TODAY = date(2026, 3, 20)
 
@@ -42,7 +43,7 @@ TODAY = date(2026, 3, 20)
     ],
 )
 def test_a_sentence_gives_a_value_only_when_code_understands_all_of_it(text, scope, value):
-    content = read(text, TODAY)
+    content = read(languages, text, TODAY)
     assert (content.scope, str(content.value)) == (scope, value)
 
 
@@ -62,4 +63,4 @@ def test_a_sentence_gives_a_value_only_when_code_understands_all_of_it(text, sco
     ],
 )
 def test_a_last_day_is_the_next_such_day(text, day):
-    assert last_day(text, TODAY) == day
+    assert last_day(languages, text, TODAY) == day

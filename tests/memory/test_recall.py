@@ -10,6 +10,7 @@ import pytest
 from memory import KINDS, Situation, embedding, open_memory
 from memory.recall import PROMPT_LIMIT
 from tests.support.servers import missing
+from triage import languages
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 MODELS = Path(__file__).parents[2] / ".tools" / "models"
@@ -88,7 +89,9 @@ def test_a_failed_fetch_is_tried_once_and_reported(tmp_path, monkeypatch):
 
     monkeypatch.setattr(embedding, "_load_model", fail)
     for _ in range(2):
-        store = open_memory(f"sqlite:///{tmp_path / 'db'}", models_dir=tmp_path / "models", embedding_model=MODEL)
+        store = open_memory(
+            f"sqlite:///{tmp_path / 'db'}", languages, models_dir=tmp_path / "models", embedding_model=MODEL
+        )
         crowd(store.account("work"))
         for _ in range(3):
             assert "Shelf" in store.account("work").recall(KINDS, Situation("bob@example.net", text="Hello")).text
@@ -100,7 +103,9 @@ def test_a_failed_fetch_is_tried_once_and_reported(tmp_path, monkeypatch):
 
 
 def test_the_real_model_finds_a_preference_by_meaning_without_the_network(tmp_path, clock, monkeypatch):
-    store = open_memory(f"sqlite:///{tmp_path / 'db'}", models_dir=MODELS, embedding_model=MODEL, clock=clock)
+    store = open_memory(
+        f"sqlite:///{tmp_path / 'db'}", languages, models_dir=MODELS, embedding_model=MODEL, clock=clock
+    )
     if store.embedding_status().state != "ready":
         missing(f"{MODEL} in {MODELS}")
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a fetched model needs no network"))
@@ -137,7 +142,7 @@ def test_a_download_from_a_stalled_hub_holds_no_recall_and_ends_at_its_deadline(
     url = f"sqlite:///{tmp_path / 'db'}"
     with (
         ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub,
-        closing(open_memory(url, models_dir=tmp_path / "models", embedding_model=MODEL)) as store,
+        closing(open_memory(url, languages, models_dir=tmp_path / "models", embedding_model=MODEL)) as store,
     ):
         threading.Thread(target=hub.serve_forever, args=[0.05], daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")

@@ -15,7 +15,8 @@ from tests.support.postgres import Postgres
 BOB = Situation("bob@example.net", for_prompt=False)
 EDITOR = """
 import sys, pathlib, memory
-mine = memory.open_memory(sys.argv[1], models_dir=pathlib.Path(), embedding_model=None).account("work")
+from triage import languages
+mine = memory.open_memory(sys.argv[1], languages, models_dir=pathlib.Path(), embedding_model=None).account("work")
 for number in range(20):
     mine.edit("d-brief", f"Edit {sys.argv[2]} {number}")
 """

@@ -8,6 +8,7 @@ import pytest
 from memory import SentMail, fill
 from memory.salutations import split_mail
 from tests.support.clock import MONDAY
+from triage import languages
 
 
 def sent(number, text, *recipients, name="Ann Park"):
@@ -31,13 +32,13 @@ def sent(number, text, *recipients, name="Ann Park"):
     ],
 )  # fmt: skip
 def test_a_mail_is_split_into_greeting_body_and_sign_off(text, name, greeting, sign_off):
-    parts = split_mail(text, name, "Sam Lee")
+    parts = split_mail(languages, text, name, "Sam Lee")
     assert (parts.greeting, parts.sign_off) == (greeting, sign_off)
 
 
 @pytest.mark.parametrize(("template", "filled"), [("Hi {name},", "Hi,"), ("{name}様", ""), ("Dear {name},", "")])
 def test_a_greeting_reads_well_without_a_name(template, filled):
-    assert fill(template, name="", me="Sam") == filled
+    assert fill(template, name="", me="Sam", languages=languages) == filled
 
 
 def test_the_voice_is_per_correspondent_then_overall_and_yields_to_preferences(memory, recall):

@@ -1,6 +1,5 @@
 """Whether a mail asks to meet, read in the light of its thread."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -8,14 +7,8 @@ from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 from triage.domain import Card, Email, Mail, Meeting, Span
-from triage.scheduling.asking import calls_off, rules_out
-from triage.scheduling.requests import MeetingRequest, read_request, read_times
-
-_FROM_TODAY = re.compile(r"\b(today|tomorrow|this|week)\b|今日|本日|明日|明後日|週", re.IGNORECASE)
-_ORDINALS = [
-    rf"\b{word} (one|option|slot|time) (is|works|suits|would|sounds)|\boption {number}\b|[{digits}](つ|番)目"
-    for number, word, digits in [(1, "first", "1１一"), (2, "second", "2２二"), (3, "(third|last)", "3３三")]
-]
+from triage.languages import vocabulary
+from triage.scheduling.requests import MeetingRequest, calls_off, read_request, read_times, rules_out
 
 
 def offered_before(mail: Mail, made: Sequence[Card]) -> tuple[Span, ...]:
@@ -43,9 +36,8 @@ def _answer_to(offered: Sequence[Span], mail: Mail, zone: ZoneInfo) -> MeetingRe
         chosen = [slot for slot in offered if not named.starts and any(map(slot.overlaps, named.windows))]
         return replace(named, starts=(chosen[0].start,) if len(chosen) == 1 else named.starts, minutes=minutes)
     text = mail.message.text[:500]
-    chosen = [
-        slot for slot, ordinal in zip(offered, _ORDINALS, strict=False) if re.search(ordinal, text, re.IGNORECASE)
-    ]
+    ordinals = {int(label) for label, pattern in vocabulary().each("answers.ordinal") if pattern.search(text)}
+    chosen = [slot for number, slot in enumerate(offered, 1) if number in ordinals]
     if len(chosen) == 1 and not rules_out(text):
         return MeetingRequest(minutes, (chosen[0],), (chosen[0].start,))
     return None
@@ -55,7 +47,7 @@ def _in_the_offers_week(offered: Sequence[Span], mail: Mail, zone: ZoneInfo) -> 
     """A bare weekday means the one that was offered, even if another comes sooner."""
     text, written = mail.message.text, _written(mail, zone)
     days = {slot.start.astimezone(zone).date() for slot in offered}
-    weeks = range(1 if _FROM_TODAY.search(text) else 3)
+    weeks = range(1 if vocabulary().has("answers.from_today", text) else 3)
     readings = [read_times(text, written + timedelta(weeks=later), zone) for later in weeks]
     on_offer = (each for each in readings if days & {window.start.astimezone(zone).date() for window in each.windows})
     return next(on_offer, readings[0])

@@ -1,10 +1,10 @@
 """What each step is given from memory."""
 
-import re
 from contextlib import closing
 from pathlib import Path
 
 from memory import Memory, MemoryStore, Recall, Situation, open_memory
+from triage import languages
 from triage.db import mails
 from triage.db.database import Database
 from triage.domain import Clock, Mail, Message, Owner, system_clock
@@ -13,13 +13,12 @@ from triage.mail.parse import parse
 from triage.settings import Settings
 from triage.settings.model import ModelSettings
 
-_KANA = re.compile("[\u3040-\u30ff]")
 _COMPARED_CHARACTERS = 1000
 
 
 def open_store(settings: Settings, clock: Clock = system_clock) -> MemoryStore:
-    model = settings.memory.embedding_model
-    return open_memory(settings.database_url, models_dir=settings.home / "models", embedding_model=model, clock=clock)
+    model, models = settings.memory.embedding_model, settings.home / "models"
+    return open_memory(settings.database_url, languages, models_dir=models, embedding_model=model, clock=clock)
 
 
 def explain(settings: Settings, account: str, mail_or_path: str) -> dict[str, Recall]:
@@ -40,7 +39,7 @@ def explain(settings: Settings, account: str, mail_or_path: str) -> dict[str, Re
 
 def language(message: Message) -> str:
     """The language of Triage's own sentences in a reply."""
-    return "ja" if _KANA.search(message.text or message.subject) else "en"
+    return languages.reply_language(message.text or message.subject)
 
 
 def for_triage(memory: Memory, mail: Mail, models: ModelSettings, *, for_prompt: bool) -> Recall:

@@ -1,10 +1,11 @@
 """Planning with no model. It offers real free times, or wraps the owner's words, and states no fact of its own."""
 
-import re
 from datetime import timedelta
 from itertools import takewhile
 from typing import Any
 
+from memory import fill, first_name
+from triage import languages
 from triage.agent import availability
 from triage.agent.context import MailContext
 from triage.agent.state import Call, History, Outcome, Turn
@@ -15,24 +16,6 @@ from triage.scheduling.calendar import CalendarError
 from triage.scheduling.requests import MeetingRequest, read_times
 
 AUTHOR = "template"
-
-_SENTENCES = {
-    "en": {
-        "offer": "Would one of these times work for you?\n\n{times}",
-        "offer_one": "Would this time work for you?\n\n{times}",
-        "booked": "{time} works for me. I have sent an invitation.",
-        "nudge": "I am following up on my mail of {day.day} {day:%B}. Have you had a chance to look at it?",
-    },
-    "ja": {
-        "offer": "以下の日時のご都合はいかがでしょうか。\n\n{times}",
-        "offer_one": "以下の日時のご都合はいかがでしょうか。\n\n{times}",
-        "booked": "{time} でお願いいたします。招待をお送りしました。",
-        "nudge": "{day.month}月{day.day}日にお送りした件について、その後いかがでしょうか。",
-    },
-}
-_GREETING = re.compile(r"(hi|hello|hey|dear|good (morning|afternoon|evening))\b|.{1,20}(様|さん)\s*$", re.IGNORECASE)
-
-_WORDING = re.compile(r"\b(add|ask|decline|mention|say|tell|thank)\b|伝え|追記|書[いき]|断", re.IGNORECASE)
 
 Step = tuple[str, dict[str, Any]]
 
@@ -46,6 +29,7 @@ def next_turn(context: MailContext, history: History) -> Turn:
 def _steps(context: MailContext, history: History) -> list[Step]:
     if history.carried_out("write_email"):
         return [("done", {})]
+    template = languages.template(context.language)
     booked = history.carried_out("schedule_meeting")
     since_booking = takewhile(lambda call: call is not booked, reversed(list(history.calls())))
     spoken = next((call for call in since_booking if call.words), None)
@@ -54,11 +38,13 @@ def _steps(context: MailContext, history: History) -> list[Step]:
     if spoken and (booked or not _about_times(context, spoken)):
         return [_ask("No model is set up, so your feedback cannot be worked in. What should the reply say?")]
     if booked:
-        return _reply(context, _say(context, "booked", time=availability.in_words(context, _span_of(context, booked))))
+        return _reply(context, template.booked.format(time=availability.in_words(context, _span_of(context, booked))))
     if history.guidance and not spoken:
         return _reply(context, history.guidance)
     if context.mail.outgoing:
-        return _reply(context, _say(context, "nudge", day=context.mail.date.astimezone(context.owner.zone)))
+        day = context.mail.date.astimezone(context.owner.zone).date()
+        written = languages.write_date(day, template.date_format, context.language)
+        return _reply(context, template.nudge.format(date=written))
     if context.request is None:
         return [_ask("What should the reply say? Your words are sent as you write them, with greeting and sign-off.")]
     try:
@@ -74,7 +60,8 @@ def _named(context: MailContext, spoken: Call) -> MeetingRequest:
 def _about_times(context: MailContext, spoken: Call) -> bool:
     """Whether feedback names a day, a time or a length that code can act on."""
     named = _named(context, spoken)
-    return context.request is not None and bool(named.windows or named.minutes) and not _WORDING.search(spoken.words)
+    about_wording = languages.vocabulary().has("answers.about_wording", spoken.words)
+    return context.request is not None and bool(named.windows or named.minutes) and not about_wording
 
 
 def _wanted(context: MailContext, request: MeetingRequest, spoken: Call | None) -> MeetingRequest:
@@ -99,7 +86,8 @@ def _arrange(context: MailContext, history: History, wanted: MeetingRequest) -> 
     if not history.slots:
         return [_ask("This asks for a meeting, but your calendar has no free time for it. What should the reply say?")]
     times = "\n".join(f"- {availability.in_words(context, slot)}" for slot in history.slots)
-    return _reply(context, _say(context, "offer" if len(history.slots) > 1 else "offer_one", times=times))
+    template = languages.template(context.language)
+    return _reply(context, (template.offer if len(history.slots) > 1 else template.offer_one).format(times=times))
 
 
 def _title(context: MailContext) -> str:
@@ -114,19 +102,17 @@ def _span_of(context: MailContext, booked: Call) -> Span:
     return Span(start=start, end=start + timedelta(minutes=int(booked.args.get("minutes") or context.minutes)))
 
 
-def _say(context: MailContext, sentence: str, **values: object) -> str:
-    return _SENTENCES[context.language][sentence].format(**values)
-
-
 def _ask(text: str) -> Step:
     return "question", {"text": text}
 
 
 def _reply(context: MailContext, words: str) -> list[Step]:
-    greeting, sign_off = context.fill(context.habits.greeting), context.fill(context.habits.sign_off)
+    name, me = first_name(context.envelope.to[0].name), first_name(context.owner.name)
+    habits = context.habits.greeting, context.habits.sign_off
+    greeting, sign_off = (fill(each, name=name, me=me, languages=languages) for each in habits)
     first, *_, last = [*words.splitlines()[:1], *words.splitlines()[-1:]]
-    if _GREETING.match(first):
+    if languages.vocabulary()["answers.greeting"].match(first):
         greeting = ""
-    if "\n" in words and last.strip() in (context.owner.name, context.fill("{me}")):
+    if "\n" in words and last.strip() in (context.owner.name, me):
         sign_off = ""
     return [("write_email", {"body": "\n\n".join(filter(None, [greeting, words, sign_off]))}), ("done", {})]

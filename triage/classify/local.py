@@ -65,19 +65,19 @@ def rule_locally(case: Case, settings: ClassifySettings) -> Ruling:
 
 def _automated(case: Case) -> Ruling:
     reading = case.reading
-    shown_by, matter = reading.origin_shown_by, reading.matter
+    shown_by, category = reading.origin_shown_by, reading.category
     if reading.origin in (Origin.BOUNCE, Origin.CALENDAR):
         return Ruling(Label.NOTIFY, "signal", shown_by)
     if reading.origin is Origin.AUTO_REPLY:
         return Ruling(Label.IGNORE, "signal", shown_by)
-    if matter and matter.important:
-        return Ruling(Label.NOTIFY, "signal", f"{shown_by}, but it is about {matter}")
+    if category and category.important:
+        return Ruling(Label.NOTIFY, "signal", f"{shown_by}, but it is about {category}")
     if reading.origin is Origin.BULK and case.past.known and reading.direct and reading.cues.asks and reading.reply:
         return Ruling(Label.RESPOND, "signal", "someone you write to replies with a question or a request")
     if any(case.past.thread):
         return Ruling(Label.NOTIFY, "signal", f"{shown_by}, but you wrote in this thread")
-    if matter:
-        return Ruling(Label.IGNORE, "signal", f"{shown_by} and is about {matter}")
+    if category:
+        return Ruling(Label.IGNORE, "signal", f"{shown_by} and is about {category}")
     if reading.bulk:
         return Ruling(Label.IGNORE, "signal", "it is bulk mail, and nothing in it looks important")
     if sum(case.date - date < _WEEK for date in repeats(reading, case.past)) >= _ROUTINE_AFTER:
@@ -91,8 +91,8 @@ def _listed(case: Case) -> Ruling:
     shown_by = reading.origin_shown_by
     if any(case.past.thread):
         return Ruling(Label.NOTIFY, "signal", f"{shown_by}, in a thread that you wrote in")
-    if reading.matter and not reading.reply:
-        return Ruling(Label.NOTIFY, "signal", f"{shown_by}, but it is about {reading.matter}")
+    if reading.category and not reading.reply:
+        return Ruling(Label.NOTIFY, "signal", f"{shown_by}, but it is about {reading.category}")
     # Such an address is often a shared inbox, such as support@.
     if reading.to_own_domain and not reading.reply:
         return Ruling(Label.NOTIFY, "signal", "it starts a thread on a list of your own organisation")
@@ -111,8 +111,8 @@ def _personal(case: Case, settings: ClassifySettings) -> Ruling:
         if case.score >= (settings.respond_above / 2 if asked else settings.respond_above):
             what = "asks for something" if cues.asks else "comes from someone you write to"
             return Ruling(Label.RESPOND, "score", f"it {what}, and is like mail that you answer")
-    if reading.matter:
-        return Ruling(Label.NOTIFY, "signal", f"it is about {reading.matter}")
+    if reading.category:
+        return Ruling(Label.NOTIFY, "signal", f"it is about {reading.category}")
     one_way = not (past.known or any(past.thread)) and len(past.received) >= _ONE_WAY_AFTER
     if one_way and case.score < settings.ignore_below and (routine or not reading.personal):
         return Ruling(Label.IGNORE, "score", "it is a circular from someone to whom you have never written")

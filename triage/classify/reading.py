@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import filterfalse
 
-from triage.classify.categories import Matter, is_announcement, matter_from_person, matter_of
+from triage.classify.categories import Category, category_by_person, category_of, is_announcement
 from triage.classify.cues import Cues, find_cues, plain
 from triage.classify.signals import Origin, has_bulk_headers, never_answer, origin_of
 from triage.domain import Message, Owner
+from triage.languages import groups, vocabulary
 from triage.mail.subjects import is_forward, is_reply, topic
 
 _FEW = 4
@@ -19,12 +20,6 @@ _PUBLIC_DOMAIN = re.compile(
     r"(gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|aol|icloud|me|proton(mail)?|gmx|web|fastmail|qq|163)\.[a-z.]+"
 )
 _WORD = re.compile(r"[a-z]{4,}|[^\W\x00-\x7f]{2}")
-_GREETING = re.compile(r"(?:(?:hi|hello|hey|dear) (\w+)|(\w+)) ?[,:-]|(\w{1,6}?) ?(?:さん|様)")
-_NOT_A_NAME = re.compile(
-    r"hi|hello|hey|dear|there|all|team|everyone|both|folks|guys|gentlemen|sir|madam|morning|again|皆|みな"
-    r"|thanks|yes|no|ok|okay|sorry|also|well|so|sure|fyi|great|\w{4,}ly|however|btw"
-)
-_ROLE = re.compile(r"info|admin|support|service|team|office|announce|mail|sales|billing|\d{3}")
 
 
 class Addressing(StrEnum):
@@ -44,7 +39,7 @@ class Reading:
     guard: str | None  # why it is never answered
     problem: str | None
     bulk: bool
-    matter: Matter | None
+    category: Category | None
     announcement: bool
     cues: Cues
     addressing: Addressing
@@ -63,7 +58,7 @@ class Reading:
     length: int
     attachments: bool
     sketch: tuple[int, ...]  # the smallest hashes of its words, to compare wording without keeping it
-    lot: float  # as if drawn at random from 0 to 1, but the same on every replay
+    audit_draw: float  # pseudo-random from 0 to 1, and the same on every replay
 
     @property
     def direct(self) -> bool:
@@ -85,7 +80,7 @@ def read(message: Message, owner: Owner) -> Reading:
     reply = not forward and bool(message.in_reply_to or is_reply(message.subject))
     bulk = origin is Origin.BULK or has_bulk_headers(message)
     announcement = origin.human and not reply and is_announcement(message)
-    matter = matter_from_person(message, announcement=announcement) if origin.human else matter_of(message, bulk=bulk)
+    category = category_by_person(message, announcement) if origin.human else category_of(message, bulk=bulk)
     text, body = plain(message.text), plain(message.body)
     names = _names(owner, message)
     greets_owner = bool(names.search(text[:_OPENING_CHARS]))
@@ -98,13 +93,14 @@ def read(message: Message, owner: Owner) -> Reading:
         cues = find_cues(message.text)
     else:
         cues = find_cues(f"{message.subject}.\n{message.text}")
+    identity = f"{message.message_id} {message.date} {message.subject}"
     return Reading(
         origin=origin,
         origin_shown_by=shown_by,
         guard=never_answer(message, owner),
         problem=message.problem,
         bulk=bulk,
-        matter=matter,
+        category=category,
         announcement=announcement,
         cues=cues,
         addressing=addressing,
@@ -112,7 +108,7 @@ def read(message: Message, owner: Owner) -> Reading:
         first_recipient=bool(message.to) and owner.has(message.to[0].email),
         colleague=domain in own_domains,
         to_own_domain=any(address.domain in own_domains for address in message.to[:_FEW]),
-        role_address=bool(_ROLE.search(local)),
+        role_address=vocabulary().has("senders.role", local),
         topic=topic(message.subject),
         reply=reply,
         forward=forward,
@@ -124,7 +120,7 @@ def read(message: Message, owner: Owner) -> Reading:
         length=len(message.text),
         attachments=bool(message.attachments),
         sketch=_sketch(f"{plain(message.subject)} {body}"),
-        lot=zlib.crc32(f"{message.message_id} {message.date} {message.subject}".encode(errors="replace")) / 2**32,
+        audit_draw=zlib.crc32(identity.encode(errors="replace")) / 2**32,
     )
 
 
@@ -137,8 +133,8 @@ def _addressing(message: Message, owner: Owner) -> Addressing:
 
 
 def _opens_with_a_name(text: str) -> bool:
-    greeting = _GREETING.match(text)
-    return greeting is not None and not _NOT_A_NAME.fullmatch(greeting[greeting.lastindex or 0])
+    greeting = vocabulary()["names.greeted"].match(text)
+    return greeting is not None and not vocabulary()["names.not_a_name"].fullmatch(groups(greeting)["name"])
 
 
 def _names(owner: Owner, message: Message) -> re.Pattern[str]:
@@ -146,8 +142,8 @@ def _names(owner: Owner, message: Message) -> re.Pattern[str]:
     name = owner.name or next((address.name for address in message.to[:_FEW] if owner.has(address.email)), "")
     dotted = (local for local, _, _ in (own.rpartition("@") for own in owner.addresses) if "." in local)
     parts = re.findall(r"[^\W\d_]{2,}", plain(" ".join((name.partition("@")[0], *dotted))))
-    # Japanese names are often written with no space, and a greeting uses the family name alone.
-    parts += [part[:2] for part in parts if re.fullmatch(r"[一-龥]{3,}", part)]
+    # Some languages write a name with no space, and greet by the family name alone.
+    parts += [family[0] for part in parts if (family := vocabulary()["names.family_name"].search(part))]
     return re.compile(rf"(?<![a-z])(?:{'|'.join(parts)})(?![a-z])" if parts else r"(?!)")
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from triage.classify import streams
-from triage.classify.categories import Matter
+from triage.classify.categories import Category
 from triage.classify.features import features
 from triage.classify.local import Case, Ruling, rule_locally
 from triage.classify.reading import Reading
@@ -17,7 +17,7 @@ from triage.domain import Decision, Label, Step, TriageError
 from triage.settings.classify import ClassifySettings
 
 _CERTAIN = (Origin.BOUNCE, Origin.AUTO_REPLY)  # A model could add nothing.
-_PRESSING = (Matter.SECURITY, Matter.OUTAGE)
+_PRESSING = (Category.SECURITY, Category.OUTAGE)
 
 
 class Briefing(NamedTuple):
@@ -91,7 +91,7 @@ def decide(
 
 def _escapes_rule(reading: Reading, guidance: Guidance) -> bool:
     """Ignoring a bank's newsletter must not hide its fraud alerts, unless the owner said "always"."""
-    important = reading.matter is not None and reading.matter.important
+    important = reading.category is not None and reading.category.important
     return guidance.rule is Label.IGNORE and important and streams.outside_of(reading, guidance.rule_taught_by())
 
 
@@ -106,14 +106,14 @@ def needs_model(case: Case, settings: ClassifySettings, version: str) -> bool:
     if case.reading.problem or case.reading.origin in _CERTAIN:
         return False
     settled, _ = _settle(case, rule_locally(case, settings), settings, version)
-    return settled is None or case.reading.lot < settings.audit_share
+    return settled is None or case.reading.audit_draw < settings.audit_share
 
 
 def _with_model(
     case: Case, local: Ruling, settings: ClassifySettings, version: str, adviser: Adviser, trace: list[Step]
 ) -> tuple[Ruling, Advice | None]:
     fallback, finding = _settle(case, local, settings, version)
-    if fallback and case.reading.lot >= settings.audit_share:
+    if fallback and case.reading.audit_draw >= settings.audit_share:
         trace.append(Step(stage="stream", finding=f"The model was not asked: {finding}."))
         return fallback, None
     if fallback:
@@ -150,13 +150,13 @@ def _objection(case: Case, ruling: Ruling) -> str | None:
 
 
 def _looks_urgent(reading: Reading) -> bool:
-    return reading.matter in _PRESSING or (reading.personal and reading.cues.urgent)
+    return reading.category in _PRESSING or (reading.personal and reading.cues.urgent)
 
 
 def _signal_step(reading: Reading) -> Step:
     findings = [reading.origin_shown_by, f"it is {reading.addressing}"]
-    if reading.matter:
-        findings.append(f"it is about {reading.matter}")
+    if reading.category:
+        findings.append(f"it is about {reading.category}")
     if reading.origin.human:
         findings.append("it asks for something" if reading.cues.asks else "no question or request was found")
     return Step(stage="signal", finding=_sentence("; ".join(findings)))

@@ -64,8 +64,8 @@ def _worded_alike(reading: Reading, decision: Decision) -> bool:
 
 def _shape(reading: Reading) -> str:
     parts = [reading.origin.name]
-    if reading.matter and reading.matter.important:
-        parts.append(reading.matter.name)
+    if reading.category and reading.category.important:
+        parts.append(reading.category.name)
     if reading.personal:
         parts.append("PERSONAL")
     if reading.origin.human and reading.cues.asks:

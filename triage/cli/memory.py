@@ -9,6 +9,7 @@ import typer
 
 from memory import Memory, MemoryFault, open_memory
 from memory.cli import Host, add_commands
+from triage import languages
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, show_table, tell
 from triage.domain import TriageError
 from triage.settings import load_settings
@@ -30,7 +31,7 @@ def _memory(account: str | None) -> Iterator[Memory]:
     name, model = settings.account_name(account), settings.memory.embedding_model
     with _faults_as_errors():
         store = open_memory(
-            settings.database_url, models_dir=settings.home / "models", embedding_model=model, pooled=False
+            settings.database_url, languages, models_dir=settings.home / "models", embedding_model=model, pooled=False
         )
         with closing(store):
             yield store.account(name)

@@ -5,46 +5,13 @@ Every pattern is tried on one line of bounded length, so the time taken is linea
 
 import re
 
+from triage.languages import groups, vocabulary
 from triage.mail.signatures import is_signature, signature_start
 
 _LONGEST_MARKER = 300
 _LONGEST_HEADING = 60  # lines
 _QUOTE = re.compile(r"[ \t]{0,8}[>＞](?!From )")  # ">From " is an mbox's escape
 _RULE = re.compile(r"[-_]{8,}")
-_SEPARATOR = re.compile(
-    r"""[-_=]{2,}+\ ?(?:
-        original\ (?:message|appointment|e-?mail)|reply\ message|forwarded\ (?:message|by\ .*)|inline\ attachment.*
-        |(?:ursprüngliche|weitergeleitete|original-?)\ ?nachricht|message\ (?:d['’]origine|original|transféré)
-        |mensaje\ (?:original|reenviado)|messaggio\ (?:originale|inoltrato)|mensagem\ (?:original|encaminhada)
-        |(?:oorspronkelijk|doorgestuurd)\ bericht|(?:ursprungligt|vidarebefordrat)\ meddelande
-        |oprindelig\ meddelelse|opprinnelig\ melding|alkuperäinen\ viesti|(?:oryginalna\ )?wiadomość(?:\ oryginalna)?
-        |(?:исходное|пересылаемое)\ сообщение|(?:元の|オリジナル|転送)メッセージ|原始邮件|원본\ 메시지
-    )\ ?(?:[-_=]{2,}+|$)
-    |(?:begin\ forwarded\ message|anfang\ der\ weitergeleiteten\ nachricht|début\ du\ message\ (?:réexpédié|transféré)
-        |inicio\ del\ mensaje\ reenviado|inizio\ messaggio\ inoltrato|転送されたメッセージ)\s?[:：]$
-    |>>>\ .*\d:\d\d.*\ >>>$""",  # the last is GroupWise's
-    re.IGNORECASE | re.VERBOSE,
-)
-_FIELD = re.compile(
-    r"""\*?(?:
-        (?P<sender>from|von|de|da|van|från|fra|od|lähettäjä|от|差出人|送信者|发件人|寄件者|보낸\ 사람)
-        |(?P<sent>sent|gesendet|envoyé|enviad[oa](?:\ el|\ em)?|inviato|verzonden|skickat|sendt|wysłano|lähetetty
-            |отправлено|送信日時|发送时间|보낸\ 날짜)
-        |(?P<date>date|datum|fecha|data|дата|日時|日付)
-        |(?P<to>to|an|à|a|para|aan|till|til|do|vastaanottaja|кому|宛先|收件人|받는\ 사람)
-        |(?P<copy>b?cc|kopie|copie|reply-to|sent\ by|importance|attachments)
-        |(?P<subject>subject|betreff|objet|asunto|oggetto|onderwerp|assunto|ämne|emne|temat|aihe|тема|件名|主题|제목)
-    )\s{0,8}[:：]""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_WROTE = re.compile(
-    r"\b(?:wrote|writes|schrieb|a écrit|escribió|ha scritto|schreef|escreveu|skrev|kirjoitti|napisał|napsal|írta"
-    r"|пишет|написал)|書きました|のメール|のメッセージ|写道|寫道|작성",
-    re.IGNORECASE,
-)
-_ATTRIBUTION_START = re.compile(
-    r"(?:On|Am|Le|El|Il|Op|Em|Den|W dniu|Dne|At) |\d{4}[年/.-]|\d\d?\.\d\d?\.\d{4}|\w{2,4}\.?,? \d\d?\.? \w"
-)
 _TIME = re.compile(r"\d:\d\d")
 _YEAR = re.compile(r"\b(?:19|20)\d\d|\d/\d\d?/\d\d")
 _ADDRESS_LAST = re.compile(r"@[^\s@>]++ ?>\)?\s?[:：]$")  # Gmail's in Japanese and Russian has no verb
@@ -117,47 +84,56 @@ def _with_rule_above(heads: list[str], start: int) -> int:
 
 def _marker(heads: list[str], number: int) -> range | None:
     """The lines of an introduction to an older mail, if this line shows that there is one."""
-    head = heads[number]
-    if _SEPARATOR.match(head):
+    head, words = heads[number], vocabulary()
+    if words["quoting.separator"].match(head):
         return range(number, number + 1)
-    if (field := _FIELD.match(head)) and field.lastgroup != "copy":
-        return _copied_headers(heads, number, field.lastgroup)
-    if _ATTRIBUTION_START.match(head) and _YEAR.search(head):
+    if (kind := _header_kind(head)) and kind != "copy":
+        return _copied_headers(heads, number, kind)
+    if words["quoting.attribution_start"].match(head) and _YEAR.search(head):
         for length in (1, 2, 3):  # mail apps wrap a long one
             attribution = heads[number : number + length]
-            if not attribution[-1] or (length > 1 and _ATTRIBUTION_START.match(attribution[-1])):
+            if not attribution[-1] or (length > 1 and words["quoting.attribution_start"].match(attribution[-1])):
                 break
             if _is_attribution(" ".join(attribution)):
                 return range(number, number + length)
     return None
 
 
+def _header_kind(line: str) -> str | None:
+    """Which copied header the line is: "sender", "sent", "date", "to", "copy" or "subject"."""
+    header = vocabulary()["quoting.header"].match(line)
+    return next(iter(groups(header))) if header else None
+
+
 def _is_attribution(text: str) -> bool:
     """Whether this is "On DATE, NAME wrote:" beyond doubt. A sentence about what someone wrote is not."""
-    if not text.endswith((":", "：", "wrote")) or not _YEAR.search(text):
+    words = vocabulary()
+    if not (text.endswith((":", "：")) or words.has("quoting.wrote_without_colon", text)) or not _YEAR.search(text):
         return False
-    return bool(_ADDRESS_LAST.search(text) or (_WROTE.search(text) and ("@" in text or _TIME.search(text))))
+    wrote = words.has("quoting.wrote", text) and ("@" in text or _TIME.search(text))
+    return bool(wrote or _ADDRESS_LAST.search(text))
 
 
 def _names_a_writer(head: str) -> bool:
     if not head.endswith((":", "：")):
         return False
-    return bool(_WROTE.search(head) or _ADDRESS_LAST.search(head) or head.startswith(("Quoting ", "Zitat von ")))
+    words = vocabulary()
+    return bool(words.has("quoting.wrote", head) or _ADDRESS_LAST.search(head) or words["quoting.quoting"].match(head))
 
 
 def _quotation_follows(heads: list[str], number: int) -> bool:
     return bool(_QUOTE.match(next(filter(None, heads[number : number + 4]), "")))
 
 
-def _copied_headers(heads: list[str], number: int, first: str | None) -> range | None:
+def _copied_headers(heads: list[str], number: int, first: str) -> range | None:
     """Outlook's block of From, Sent, To and Subject, or that of Lotus Notes, which starts with a name and a time."""
-    kinds: dict[str | None, int] = {}
+    kinds: dict[str, int] = {}
     for later in range(number, min(number + _LONGEST_HEADING, len(heads))):
-        if field := _FIELD.match(heads[later]):
-            if field.lastgroup in kinds and field.lastgroup != "copy":
+        if kind := _header_kind(heads[later]):
+            if kind in kinds and kind != "copy":
                 break
-            kinds[field.lastgroup] = later
-        elif not heads[later] and not any(map(_FIELD.match, heads[later + 1 : later + 3])):
+            kinds[kind] = later
+        elif not heads[later] and not any(map(_header_kind, heads[later + 1 : later + 3])):
             break
         if "subject" in kinds and "to" in kinds:
             break
@@ -178,7 +154,7 @@ def _notes_start(heads: list[str], stamp: int) -> int:
     start = stamp
     if _NOTES_STAMP.match(heads[start]) and start and heads[start - 1]:
         start -= 1
-        if heads[start].startswith("Sent by:") and start:
+        if vocabulary()["quoting.sent_by"].match(heads[start]) and start:
             start -= 1
     return start
 
@@ -193,7 +169,7 @@ def _heading_length(lines: list[str]) -> int:
     marker = _marker(heads, 0)
     if marker and _is_attribution(" ".join(heads[: marker.stop])):
         return marker.stop
-    fields = {number: field.lastgroup for number, head in enumerate(heads) if (field := _FIELD.match(head))}
+    fields = {number: kind for number, head in enumerate(heads) if (kind := _header_kind(head))}
     last = next((number for number, kind in fields.items() if kind == "subject"), None)
     if last is None:
         return marker.stop if marker else 0

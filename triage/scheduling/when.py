@@ -5,33 +5,28 @@ from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from triage.domain import THREAD_MOVES, TriageError
-from triage.scheduling.days import DAY, Days, find_days, in_week
-from triage.scheduling.phrases import FLAGS, NUMBER, blank, has, normalise, number
-from triage.scheduling.times import HOUR, Hours, find_lengths, find_times, find_zones
+from triage.languages import Vocabulary, groups, vocabularies
+from triage.scheduling import expressions
+from triage.scheduling.expressions import DAY, HOUR, Days, Hours, blank
 
 EXAMPLES = 'try "tomorrow 9am", "monday", "in 2 hours", "3d", "next week", "2027-01-04 14:00" or "thread moves"'
 MORNING, AFTERNOON = 9 * HOUR, 14 * HOUR
 LONGEST_TEXT = 100
 FURTHEST = timedelta(days=3660)
 
-_UNITS = {
-    "m": timedelta(minutes=1),
-    "d|days?|日": DAY,
-    "w|wks?|weeks?|週間": 7 * DAY,
-    "mo|months?|[かヶカ]月": 30 * DAY,
-}
-_THREAD_MOVES = r"(?:the )?thread(?: moves)?|(?:an? |they )?(?:reply|answer)|返信(?:が来る)?"
-_FILLER = r"\b(?:until|till|on|at|in|for|the|from now|later)\b|まで|[後のに#, ]"
-
 
 def parse_when(text: str, now: datetime, zone: ZoneInfo) -> datetime:
     """The moment meant, which is after now. A day alone means 09:00 on the owner's clock."""
     shown = repr(text.strip()[:LONGEST_TEXT])
-    words = re.sub(r"^(?:until|till) |まで$", "", normalise(text.strip()), flags=FLAGS)
-    if re.fullmatch(_THREAD_MOVES, words, FLAGS):
-        return THREAD_MOVES
     now = now.astimezone(UTC)
-    moment = (_after(words, now, zone) or _at(words, now, zone)) if len(words) <= LONGEST_TEXT else None
+    moment = None
+    # So few words do not show their language, but only one that understands them all gives a moment.
+    for words in vocabularies():
+        typed = words["snooze.until"].sub("", expressions.normalise(words, text.strip()))
+        if words["snooze.thread_moves"].fullmatch(typed):
+            return THREAD_MOVES
+        if len(typed) <= LONGEST_TEXT and (moment := _after(words, typed, now, zone) or _at(words, typed, now, zone)):
+            break
     if moment is None:
         raise TriageError(f"cannot tell when {shown} is; {EXAMPLES}")
     if moment <= now:
@@ -41,26 +36,23 @@ def parse_when(text: str, now: datetime, zone: ZoneInfo) -> datetime:
     return moment.astimezone(zone)
 
 
-def _after(words: str, now: datetime, zone: ZoneInfo) -> datetime | None:
+def _after(words: Vocabulary, text: str, now: datetime, zone: ZoneInfo) -> datetime | None:
     """Hours are counted as they pass; days keep the time on the clock when it changes."""
-    lengths = find_lengths(words)
-    if lengths and _only_filler(blank(words, lengths)):
+    lengths = expressions.find_lengths(words, text)
+    if lengths and _only_filler(words, blank(text, lengths)):
         return now + timedelta(minutes=sum(length.value or 0 for length in lengths))
-    for unit, length in _UNITS.items():
-        # 3日 alone is the third of the month.
-        if match := re.fullmatch(
-            rf"(?:in |for |\+)?({NUMBER}) ?(?:{unit})(?: from now|[後間]に?|(?<!日))", words, FLAGS
-        ):
-            return (now if length < DAY else now.astimezone(zone)) + length * number(match[1])
+    if match := words["snooze.delay"].fullmatch(text):
+        unit = timedelta(minutes=int(words.label("snooze.unit", groups(match)["unit"])))
+        return (now if unit < DAY else now.astimezone(zone)) + unit * expressions.number(words, match)
     return None
 
 
-def _at(words: str, now: datetime, zone: ZoneInfo) -> datetime | None:
+def _at(words: Vocabulary, text: str, now: datetime, zone: ZoneInfo) -> datetime | None:
     today = now.astimezone(zone).date()
-    days = find_days(words, today)
-    times = find_times(rest := blank(words, days), office_hours=not has(r"\d:\d\d", words))
-    zones = find_zones(rest := blank(rest, times))
-    if not (days or times) or not _only_filler(blank(rest, zones)):
+    days = expressions.find_days(words, text, today)
+    times = expressions.find_times(words, rest := blank(text, days), office_hours=not re.search(r"\d:\d\d", text))
+    zones = expressions.find_zones(words, rest := blank(rest, times))
+    if not (days or times) or not _only_filler(words, blank(rest, zones)):
         return None
     named = [phrase.value for phrase in days if phrase.value]
     hours = sorted((phrase.value for phrase in times if phrase.value), key=lambda hours: hours.vague)
@@ -80,7 +72,7 @@ def _one_day(named: list[Days]) -> Days | None:
     if len(named) == 1:
         return named[0]
     weekday, week = sorted(named, key=lambda days: not days.loose)[:2]
-    return in_week(weekday, week.week) if len(named) == 2 and weekday.loose and week.week else None
+    return expressions.in_week(weekday, week.week) if len(named) == 2 and weekday.loose and week.week else None
 
 
 def _time_of(hours: Hours) -> timedelta:
@@ -90,5 +82,5 @@ def _time_of(hours: Hours) -> timedelta:
     return hours.start
 
 
-def _only_filler(words: str) -> bool:
-    return not re.sub(_FILLER, "", words, flags=FLAGS)
+def _only_filler(words: Vocabulary, text: str) -> bool:
+    return not words["snooze.filler"].sub("", text).strip("#, ")

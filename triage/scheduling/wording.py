@@ -3,21 +3,22 @@
 from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
 
+from triage import languages
 from triage.domain import Span
 
+# For Triage's own pages, which are in English.
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-JAPANESE_WEEKDAYS = "月火水木金土日"
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def describe(span: Span, zone: ZoneInfo, language: str = "en", their_zone: tzinfo | None = None) -> str:
-    """Such as "Tue 3 Mar, 10:00–10:30 CET (04:00 EST)" or "3月3日(火) 10:00〜10:30 JST"."""
+    """Such as "Tue 3 Mar, 10:00–10:30 CET (04:00 EST)"."""
     start, end = span.start.astimezone(zone), span.end.astimezone(zone)
     first = f"{_day(start, language)}{start:%H:%M}"
     if start.utcoffset() != end.utcoffset():
         first += f" {_zone(start)}"
     last = f"{_day(end, language) if end.date() != start.date() else ''}{end:%H:%M} {_zone(end)}"
-    text = first + ("〜" if language == "ja" else "–") + last
+    text = first + languages.template(language).dash + last
 
     theirs = span.start.astimezone(their_zone or zone)
     if theirs.utcoffset() == start.utcoffset():
@@ -26,9 +27,7 @@ def describe(span: Span, zone: ZoneInfo, language: str = "en", their_zone: tzinf
 
 
 def _day(moment: datetime, language: str) -> str:
-    if language == "ja":
-        return f"{moment.month}月{moment.day}日({JAPANESE_WEEKDAYS[moment.weekday()]}) "
-    return f"{WEEKDAYS[moment.weekday()]} {moment.day} {MONTHS[moment.month - 1]}, "
+    return languages.write_date(moment.date(), languages.template(language).day_format, language)
 
 
 def _zone(moment: datetime) -> str:

@@ -15,6 +15,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from sqlalchemy import Connection, make_url
 
 from memory import open_memory
+from triage import languages
 from triage.agent.checkpoints import open_checkpoints
 from triage.db import bulk, key_values, runs, workers
 from triage.db.database import Database, is_postgres
@@ -26,7 +27,7 @@ def open_whole(url: str) -> Iterator[Database]:
     """With LangGraph's tables too, which are otherwise made at their first use."""
     with closing(Database(url)) as db:
         with open_checkpoints(db):
-            open_memory(url, models_dir=Path(), embedding_model=None).close()
+            open_memory(url, languages, models_dir=Path(), embedding_model=None).close()
         yield db
 
 
