@@ -7,9 +7,9 @@ from tests.support.ollama import Ollama
 from tests.support.scripted import HttpError, ScriptedModel
 from triage.domain import TriageError
 from triage.evals.suite.cases import Case, Level
-from triage.evals.suite.reading import SHIPPED, read_set
+from triage.evals.suite.files import SHIPPED, read_set
+from triage.evals.suite.models import WatchedModels
 from triage.evals.suite.running import run_set
-from triage.evals.suite.watching import WatchedModels
 from triage.settings.classify import ClassifySettings
 from triage.settings.model import ModelSettings
 

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from tests.support.office import model_that
 from tests.support.web import DONE, MEETING, REPLY, app_of, new_token, serving
-from triage.web.agent_inbox.threads import _escaped
+from triage.web.agent_inbox import _escaped
 
 MARKUP = "<img src=x onerror=alert(1)> ![a](http://127.0.0.1/a.png) [b](javascript:c) `d` &amp; <!-- **e**"
 

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from tests.support.web import new_link, new_token, signed_in, stranger, with_token
 from triage.db import credentials, tables
 from triage.settings import SettingsError, parse_settings
-from triage.web.gate import FAILURES_PER_MINUTE
+from triage.web.middleware import FAILURES_PER_MINUTE
 
 CARDS = "/api/v1/cards"
 INBOX = "https://inbox.example.org"

@@ -11,12 +11,12 @@ from typer.core import TyperGroup
 from triage.cli.output import AccountOption, AsJson, complain, show, show_json, show_table, tell
 from triage.db.database import Database
 from triage.domain import TriageError, system_clock
-from triage.evals.suite import comparing, exporting
+from triage.evals.suite import files, results
 from triage.evals.suite.cases import Case, Level
-from triage.evals.suite.reading import SHIPPED, read_run, read_set
+from triage.evals.suite.files import SHIPPED, read_run, read_set
+from triage.evals.suite.models import WatchedModels, chosen_models
 from triage.evals.suite.results import Run
 from triage.evals.suite.running import run_set
-from triage.evals.suite.watching import WatchedModels, chosen_models
 from triage.settings import load_settings
 
 UNDER_THRESHOLD = 3  # an exit status that no error has
@@ -65,7 +65,7 @@ def run(
 
     name = str(cases or "the shipped set")
     done = run_set(found, name, models, settings.classify, levels=level or (), limit=limit, progress=_progress)
-    exporting.write_private(output, done.model_dump_json(indent=1) + "\n")
+    files.write_private(output, done.model_dump_json(indent=1) + "\n")
     if as_json:
         show_json(_summary(done) | done.model_dump(mode="json") | {"path": output})
     else:
@@ -84,7 +84,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Show what got worse or better between two runs, and what each cost, on the cases that they share."""
-    found = comparing.compare(read_run(before), read_run(after))
+    found = results.compare(read_run(before), read_run(after))
     old, new = found.before, found.after
     if as_json:
         show_json(asdict(found) | {"before": _summary(old), "after": _summary(new)})
@@ -106,13 +106,13 @@ def export(file: Annotated[Path, typer.Argument(help="A new JSONL file.")], acco
     settings = load_settings()
     name = settings.account_name(account)
     with closing(Database(settings.database_url)) as db, db.read() as connection:
-        found = list(exporting.corrections(connection, name, settings.accounts[name].owner))
+        found = list(files.corrections(connection, name, settings.accounts[name].owner))
     cases = [case for case in found if case]
     if lost := len(found) - len(cases):
         tell(f"Corrections left out, because their mail is no longer stored or is malformed: {lost}")
     if not cases:
         raise TriageError("there are no corrections to export; `triage correct` makes one")
-    exporting.write_private(file, exporting.as_lines(cases))
+    files.write_private(file, files.as_lines(cases))
     count = f"{len(cases)} case{'s' * (len(cases) != 1)}"
     tell(f"Wrote {count} to {file}. It holds your mail, so only you can read it; take care where you copy it.")
 

@@ -11,16 +11,15 @@ from starlette.staticfiles import StaticFiles
 from triage.db.database import Database
 from triage.domain import Clock, system_clock
 from triage.settings import Settings
-from triage.web import agent_inbox, api, monitoring, pages, sessions
+from triage.web import access, agent_inbox, api, monitoring, pages
 from triage.web.access import Site
 from triage.web.errors import ErrorPage, handle_errors
-from triage.web.gate import Gate
-from triage.web.responses import SecurityHeaders
+from triage.web.middleware import Gate, SecurityHeaders
 
 
 def create_app(settings: Settings, db: Database, clock: Clock = system_clock) -> FastAPI:
     app = _guarded(Site(settings, db, clock), pages.error_page)
-    app.include_router(sessions.router)
+    app.include_router(access.router)
     app.include_router(api.router)
     app.include_router(agent_inbox.router)
     app.include_router(pages.router, include_in_schema=False)

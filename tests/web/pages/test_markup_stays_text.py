@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from tests.support.office import model_that
 from tests.support.web import signed_in
 from triage.db import accounts
+from triage.web.pages.rendering import linked
 from triage.web.pages.sanitising import framed
-from triage.web.pages.wording import linked
 
 MARKUP = "\"'></textarea></title><x-in x-in=1>{{7*7}}"
 FILE_NAME = "<x-in x-in=1>.txt"  # a name is cut at its last slash

@@ -9,7 +9,7 @@ from tests.support.online import CIRCULAR, NEWS, Online, drafted
 from triage.approvals.corrections import correct
 from triage.domain import Label
 from triage.mail.envelope import message_id_of
-from triage.worker.mirror import job
+from triage.worker import mirror
 
 
 def own_version(mail, body):
@@ -255,8 +255,8 @@ def test_an_idle_imap_poll_costs_the_same_however_much_is_watched(imap, commands
 
 
 def test_a_flood_is_labelled_whole_although_little_of_it_is_watched(imap, monkeypatch):
-    monkeypatch.setattr(job, "BATCH", 2)
-    monkeypatch.setattr(job, "MOST_WATCHED", 1)
+    monkeypatch.setattr(mirror, "BATCH", 2)
+    monkeypatch.setattr(mirror, "MOST_WATCHED", 1)
     news = imap.put(**NEWS)
     circulars = [imap.put(**CIRCULAR | {"subject": f"Sale {number}"}) for number in range(5)]
     assert all(map(imap.start().app.labels, circulars))
@@ -269,7 +269,7 @@ def test_a_flood_is_labelled_whole_although_little_of_it_is_watched(imap, monkey
 
 def test_old_mail_is_watched_only_while_its_notice_waits(imap):
     circular, news = imap.start().receive(**CIRCULAR), imap.receive(**NEWS)
-    imap.clock.now += job.WATCHED_FOR + timedelta(days=1)
+    imap.clock.now += mirror.WATCHED_FOR + timedelta(days=1)
     imap.app.relabel(circular, {Label.NOTIFY})
     imap.app.mark_read(news)
     imap.work()

@@ -2,7 +2,12 @@
 
 import re
 import unicodedata
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from email.errors import MessageError
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import format_datetime
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
@@ -13,7 +18,9 @@ from memory import Kind
 from triage.actions.meeting import ScheduleMeeting
 from triage.actions.reply import WriteEmail
 from triage.agent.tools import BUILT_IN
-from triage.domain import Label, Owner, storable
+from triage.domain import Address, Label, Mail, Owner, TriageError, storable
+from triage.mail.addressing import format_addresses
+from triage.mail.parse import parse
 from triage.settings.account import EmailAddress, checked_zone
 
 ME = "me"  # as a sender, the owner
@@ -62,7 +69,7 @@ class Person(Part):
         return Owner(**dict(self))
 
 
-class Letter(Part):
+class CaseMail(Part):
     sender: Words = Field(alias="from")
     to: Text | None = None
     cc: Text = ""
@@ -152,9 +159,9 @@ class Case(Part):
     id: Words = Field(max_length=100)
     source: Text = ""
     owner: Person = Person()
-    mail: Letter
-    thread: tuple[Letter, ...] = Field(default=(), max_length=100)
-    earlier: tuple[Letter, ...] = Field(default=(), max_length=100)
+    mail: CaseMail
+    thread: tuple[CaseMail, ...] = Field(default=(), max_length=100)
+    earlier: tuple[CaseMail, ...] = Field(default=(), max_length=100)
     busy: tuple[tuple[Moment, Moment], ...] | None = ()  # None is no calendar
     preferences: tuple[KnownPreference, ...] = Field(default=(), max_length=100)
     answer: Words = "I have nothing to add. Reply with what you know."
@@ -190,3 +197,60 @@ class Case(Part):
 
     def local(self, moment: datetime) -> datetime:
         return moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(self.owner.timezone))
+
+
+NEWEST_ID = "<newest@eval.invalid>"
+
+
+@dataclass(frozen=True)
+class BuiltMail:
+    raw: bytes
+    mail: Mail
+
+
+def build_mails(case: Case) -> list[BuiltMail]:
+    """Earlier mail, the thread, and last the mail itself. Undated ones are spaced out before it."""
+    mails = []
+    for position, given in enumerate(case.earlier):
+        date = case.date - timedelta(days=7 + len(case.earlier) - position)
+        mails.append(_build(case, f"earlier.{position}", given, date, {"Subject": ""}))
+    parents: list[str] = []
+    for position, given in enumerate((*case.thread, case.mail)):
+        steps_back = len(case.thread) - position
+        field = f"thread.{position}" if steps_back else "mail"
+        usual = {"Subject": case.mail.subject or ""}
+        usual |= {"In-Reply-To": parents[-1], "References": " ".join(parents)} if parents else {}
+        mails.append(_build(case, field, given, case.date - timedelta(hours=steps_back), usual))
+        parents.append(mails[-1].mail.message.message_id or "")
+    return mails
+
+
+def _build(case: Case, field: str, given: CaseMail, usual_date: datetime, usual: dict[str, str]) -> BuiltMail:
+    date = case.local(given.date) if given.date else usual_date
+    owner = format_addresses([Address(email=case.owner.address, name=case.owner.name)])
+    outgoing = given.sender == ME
+    headers = {
+        "From": owner if outgoing else given.sender,
+        "To": given.to if given.to is not None else case.mail.sender if outgoing else owner,
+        "Cc": given.cc,
+        "Subject": given.subject or usual["Subject"],
+        "Date": format_datetime(date),
+        "Message-ID": NEWEST_ID if field == "mail" else f"<{field}@eval.invalid>",
+    }
+    built = EmailMessage(SMTP.clone(max_line_length=998))
+    built.set_content(given.body)
+    for name in given.attachments:
+        built.add_attachment(b"\0", maintype="application", subtype="octet-stream", filename=" ".join(name.split()))
+    for name, value in (usual | headers | given.headers).items():
+        try:
+            if value:
+                built[name] = value
+        except (ValueError, IndexError, AttributeError, MessageError):
+            raise TriageError(
+                f"{field}: {name} cannot be a header with this value; give it once, on one line"
+            ) from None
+    message = parse(raw := built.as_bytes())
+    if "@" not in message.sender_email:
+        raise TriageError(f'{field}.from: write an address, like "Ann Lee <ann@example.org>", or "{ME}"')
+    outgoing = field != "mail" and case.owner.owner.has(message.sender_email)
+    return BuiltMail(raw, Mail(id=field, account="", thread_id="", outgoing=outgoing, date=date, message=message))

@@ -1,14 +1,27 @@
-"""Comparing what Triage did with what a case expects. Pure functions."""
+"""Comparing what Triage did with what a case expects: by code, and a draft by a model."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from triage.domain import Label
-from triage.evals.suite.cases import Argument, ExpectedCall, ExpectedChange, ExpectedDraft, ExpectedTools
-from triage.evals.suite.results import Changed, Grade, Made, Observed
+from triage.evals.suite.cases import (
+    Argument,
+    Case,
+    ExpectedCall,
+    ExpectedChange,
+    ExpectedDraft,
+    ExpectedTools,
+    build_mails,
+)
+from triage.evals.suite.results import Grade, Observed, ObservedCall, ObservedChange
+from triage.llm.errors import ModelMisbehaved
+from triage.llm.models import Model
+from triage.llm.prompts import render
 
 Wanted = TypeVar("Wanted")
-Found = TypeVar("Found")
+Actual = TypeVar("Actual")
 
 PASS = Grade(status="pass")
 
@@ -67,7 +80,9 @@ def grade_changes(expected: Sequence[ExpectedChange], seen: Observed) -> Grade:
     return fail(f"expected {wanted}; it made {made}")
 
 
-def _each_has_its_own(wanted: Sequence[Wanted], found: Sequence[Found], fits: Callable[[Wanted, Found], bool]) -> bool:
+def _each_has_its_own(
+    wanted: Sequence[Wanted], found: Sequence[Actual], fits: Callable[[Wanted, Actual], bool]
+) -> bool:
     """Whether each wanted item can be paired with a different found one (Kuhn's matching)."""
     partners: dict[int, Wanted] = {}
 
@@ -83,7 +98,7 @@ def _each_has_its_own(wanted: Sequence[Wanted], found: Sequence[Found], fits: Ca
     return all(place(item, set()) for item in wanted)
 
 
-def _is_call(wanted: ExpectedCall, call: Made) -> bool:
+def _is_call(wanted: ExpectedCall, call: ObservedCall) -> bool:
     return wanted.tool == call.tool and all(_fits(value, call.args.get(name)) for name, value in wanted.args.items())
 
 
@@ -93,17 +108,55 @@ def _fits(wanted: Argument, given: object) -> bool:
     return wanted.casefold() in str(given or "").casefold() if isinstance(wanted, str) else wanted == given
 
 
-def _is_change(wanted: ExpectedChange, change: Changed) -> bool:
+def _is_change(wanted: ExpectedChange, change: ObservedChange) -> bool:
     stated = wanted.model_dump(exclude={"mentions"}, exclude_none=True)
     mentioned = not wanted.mentions or any(word.casefold() in change.text.casefold() for word in wanted.mentions)
     return mentioned and all(getattr(change, name) == value for name, value in stated.items())
 
 
-def _show(call: ExpectedCall | Made) -> str:
+def _show(call: ExpectedCall | ObservedCall) -> str:
     arguments = ", ".join(f"{name}={str(value)[:60]}" for name, value in call.args.items())
     return f"{call.tool}({arguments})" if arguments else call.tool
 
 
-def _show_made(call: Made, asked: set[str]) -> str:
+def _show_made(call: ObservedCall, asked: set[str]) -> str:
     shown = call.model_copy(update={"args": {name: value for name, value in call.args.items() if name in asked}})
     return _show(shown) + " [refused]" * call.refused
+
+
+_REASON_CHARACTERS = 200
+_MAIL_CHARACTERS = 6000
+_MAILS_SHOWN = 8
+
+
+class Finding(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    reason: str = Field(json_schema_extra={"maxLength": _REASON_CHARACTERS})
+    met: bool
+
+
+def judge_draft(judge: Model, case: Case, expected: ExpectedDraft, seen: Observed) -> Grade:
+    # A field for each criterion, so that an answer which skips one is invalid.
+    criteria = {f"criterion_{number}": text for number, text in enumerate(expected.criteria, 1)}
+    fields: dict[str, Any] = dict.fromkeys(criteria, (Finding, ...))
+    schema = create_model("Judgement", __config__=ConfigDict(extra="forbid"), **fields)
+    question = render(
+        "triage.evals.suite",
+        "prompts/question.txt",
+        case=case,
+        mails=[built_mail.mail for built_mail in build_mails(case)[-_MAILS_SHOWN:]],
+        most=_MAIL_CHARACTERS,
+        seen=seen,
+        criteria=criteria,
+    )
+    try:
+        findings = dict(judge.structured(render("triage.evals.suite", "prompts/judge.txt"), question, schema))
+    except ModelMisbehaved as error:
+        return Grade(status="ungraded", why=f"the judge failed: {error}")
+    unmet = [
+        f"{text} ({findings[name].reason[:_REASON_CHARACTERS]})"
+        for name, text in criteria.items()
+        if not findings[name].met
+    ]
+    return fail(f"not met: {'; '.join(unmet)}") if unmet else PASS

@@ -1,9 +1,17 @@
-"""Playing one case, with a simulated owner. Each level starts from the right outcome of the one before it."""
+"""Playing one case in a temporary home, with a simulated owner. Each level starts as if the last had passed."""
 
-from collections.abc import Collection
+import os
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, timedelta
+from pathlib import Path
 from typing import Any
 
-from memory import Change
+from langgraph.checkpoint.memory import InMemorySaver
+
+from memory import Change, Event, Memory, MemoryFault
 from triage.actions.meeting import Booking
 from triage.actions.reply import Reply
 from triage.agent import availability, sorting
@@ -12,15 +20,100 @@ from triage.agent.state import History, Outcome
 from triage.approvals import corrections, lessons
 from triage.approvals.service import Approvals
 from triage.db import jobs, mails
-from triage.domain import Card, Decision, Label, Meeting, Notice, Priority, Question, Verdict, VerdictKind
-from triage.evals.suite.cases import Case, Feedback, Level
-from triage.evals.suite.letters import NEWEST_ID
-from triage.evals.suite.results import Changed, Made, Observed
-from triage.evals.suite.scratch import ACCOUNT, Recorder, scratch_home
-from triage.evals.suite.watching import WatchedModels
+from triage.domain import Card, Decision, Label, Meeting, Notice, Priority, Question, TriageError, Verdict, VerdictKind
+from triage.evals.suite.cases import NEWEST_ID, Case, Feedback, KnownPreference, Level, build_mails
+from triage.evals.suite.models import WatchedModels
+from triage.evals.suite.results import Observed, ObservedCall, ObservedChange
+from triage.llm.models import Models, T
+from triage.settings import Settings
 from triage.settings.classify import ClassifySettings
-from triage.worker.services import Services
+from triage.worker.services import Services, open_services
 from triage.worker.tasks import TASKS
+
+ACCOUNT = "eval"
+
+
+class Recorder(InMemorySaver):
+    """Keeps a run's tool calls, which are otherwise deleted with its checkpoints when it ends."""
+
+    history = History()
+
+    def delete_thread(self, thread_id: str) -> None:
+        last = self.get({"configurable": {"thread_id": thread_id}})
+        if last and (stored := last["channel_values"].get("history")):
+            self.history = History.model_validate(stored)
+        super().delete_thread(thread_id)
+
+
+@contextmanager
+def scratch_home(case: Case, models: Models, classify: ClassifySettings, recorder: Recorder) -> Iterator[Services]:
+    """The case's mail has been read, and its newest waits to be decided."""
+    with tempfile.TemporaryDirectory(prefix="triage-eval-") as folder:
+        home = Path(folder)
+        _write_maildir(case, home / "Mail")
+        with open_services(_settings(case, home, classify), lambda: case.date.astimezone(UTC)) as opened:
+            services = replace(opened, models=models, checkpoints=recorder)
+            for position, preference in enumerate(case.preferences):
+                try:
+                    _remember(services.memory.account(ACCOUNT), case, preference)
+                except MemoryFault as error:
+                    raise TriageError(f"case {case.id}: preferences.{position}: {error}") from None
+            services.sync(ACCOUNT).catch_up()
+            yield services
+
+
+def _settings(case: Case, home: Path, classify: ClassifySettings) -> Settings:
+    account: dict[str, Any] = dict(case.owner) | {
+        "mail": {"kind": "maildir", "path": "Mail"},
+        "send": {"kind": "folder", "path": "approved"},
+        "labels": False,
+    }
+    if case.busy is not None:
+        (home / "calendar.ics").write_text(_calendar(case), encoding="utf-8")
+        account["calendar"] = {"kind": "ics", "path": "calendar.ics"}
+    values = {
+        "undo_seconds": 0,
+        "catch_up_days": 0,  # so all but the newest mail is history
+        "history_days": 36500,
+        "classify": classify,
+        "memory": {"embedding_model": "none"},
+        "accounts": {ACCOUNT: account},
+    }
+    return Settings.model_validate(values, context={"home": home})
+
+
+def _write_maildir(case: Case, root: Path) -> None:
+    for folder in (root, root / ".Sent"):
+        for part in ("cur", "new", "tmp"):
+            (folder / part).mkdir(parents=True)
+    for position, built_mail in enumerate(build_mails(case)):
+        received = int(built_mail.mail.date.timestamp())
+        file = root / (".Sent" if built_mail.mail.outgoing else "") / "new" / f"{received}.R{position}.eval"
+        file.write_bytes(built_mail.raw)
+        os.utime(file, (received, received))
+
+
+def _calendar(case: Case) -> str:
+    lines = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Triage//eval//EN"]
+    for position, times in enumerate(case.busy or ()):
+        start, end = (f"{case.local(moment).astimezone(UTC):%Y%m%dT%H%M%SZ}" for moment in times)
+        lines += ["BEGIN:VEVENT", f"UID:{position}", f"DTSTART:{start}", f"DTEND:{end}", "END:VEVENT"]
+    return "\r\n".join([*lines, "END:VCALENDAR", ""])
+
+
+def _remember(memory: Memory, case: Case, preference: KnownPreference) -> None:
+    if not preference.learned:
+        memory.add(preference.kind, preference.text)
+        return
+
+    def as_stated(system: str, user: str, schema: type[T], /) -> T:
+        addition = {"action": "add", "id": "", "kind": preference.kind, "scope": "everyone", "text": preference.text}
+        return schema.model_validate({"operations": [addition]})
+
+    said = Event(id=preference.text, kind="feedback", at=case.date - timedelta(days=1), words=preference.text)
+    if not memory.learn(said, as_stated):
+        raise MemoryFault("it cannot be learned; give one short sentence that no other preference overrules")
+
 
 _TO_ANSWER = Decision(label=Label.RESPOND, reason="The case expects a reply.", decided_by="owner")
 
@@ -76,7 +169,7 @@ def _reply(
     return seen | {"calls": _calls(recorder.history, booked, current)}
 
 
-def _calls(history: History, booked: Meeting | None, current: MailContext) -> list[Made]:
+def _calls(history: History, booked: Meeting | None, current: MailContext) -> list[ObservedCall]:
     made = []
     last = history.pending()[:1]  # the `done` that ended the run is never settled
     for call in (*(call for call in history.calls() if call.outcome not in (None, Outcome.SKIPPED)), *last):
@@ -85,7 +178,9 @@ def _calls(history: History, booked: Meeting | None, current: MailContext) -> li
             # What was booked counts, however the model spelt the time and whether or not it gave the usual length.
             start = booked.start.astimezone(current.owner.zone)
             args = args | {"start": f"{start:%Y-%m-%dT%H:%M}", "minutes": booked.minutes}
-        made.append(Made(tool=call.tool, args=args, refused=call.outcome in (Outcome.REFUSED, Outcome.OVERTAKEN)))
+        made.append(
+            ObservedCall(tool=call.tool, args=args, refused=call.outcome in (Outcome.REFUSED, Outcome.OVERTAKEN))
+        )
     return made
 
 
@@ -121,9 +216,9 @@ def _card(current: MailContext, feedback: Feedback) -> Card:
     )
 
 
-def _changed(change: Change) -> Changed:
+def _changed(change: Change) -> ObservedChange:
     after = change.after
-    return Changed(
+    return ObservedChange(
         action="add" if change.before is None else "change" if after.active else "retire",
         kind=change.kind,
         scope=after.scope,

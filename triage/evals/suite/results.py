@@ -1,18 +1,19 @@
-"""What a run found. These models are the format of a saved run."""
+"""What a run found, and two runs side by side. The models are the format of a saved run."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
 from triage.db.usage import Totals
-from triage.domain import Frozen, Label
+from triage.domain import Frozen, Label, TriageError
 from triage.evals.suite.cases import Level
 
 NO_ANSWER = "no answer"
 
 
-class Made(Frozen):
+class ObservedCall(Frozen):
     """A tool call that was run."""
 
     tool: str
@@ -20,7 +21,7 @@ class Made(Frozen):
     refused: bool = False
 
 
-class Changed(Frozen):
+class ObservedChange(Frozen):
     """A change to a preference."""
 
     action: Literal["add", "change", "retire"]
@@ -36,13 +37,13 @@ class Observed(Frozen):
     label: Label | None = None  # None where the model was asked and gave no valid answer
     decided_by: str = ""
     reason: str = ""
-    calls: tuple[Made, ...] = ()
+    calls: tuple[ObservedCall, ...] = ()
     questions: tuple[str, ...] = ()
     meeting: str = ""
     recipients: tuple[str, ...] = ()
     draft: str | None = None
     notice: str = ""  # how drafting failed
-    changes: tuple[Changed, ...] = ()
+    changes: tuple[ObservedChange, ...] = ()
     learning_failure: str = ""
 
 
@@ -104,3 +105,55 @@ class Run(Frozen):
         labelled = (result for result in self.results if Level.LABELS in result.grades)
         found = Counter((result.expected_label, result.observed.label or NO_ANSWER) for result in labelled)
         return {wanted: {given: found[wanted, given] for given in (*Label, NO_ANSWER)} for wanted in Label if found}
+
+
+@dataclass(frozen=True)
+class Difference:
+    id: str
+    level: Level
+    why: str  # of the run in which it did not pass
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Both runs are cut down to the cases that they share, unedited, and to the levels graded in both."""
+
+    before: Run
+    after: Run
+    regressions: list[Difference]
+    improvements: list[Difference]
+    not_compared: list[str]
+
+
+def compare(before: Run, after: Run) -> Comparison:
+    olds = {result.digest: result for result in before.results}
+    pairs = [(olds[new.digest], new) for new in after.results if new.digest in olds]
+    pairs = [(_shared(old, new), _shared(new, old)) for old, new in pairs if old.grades.keys() & new.grades.keys()]
+    if not pairs:
+        raise TriageError("the runs have no case and level in common")
+    regressions, improvements = [], []
+    for old, new in pairs:
+        for level, now in new.grades.items():
+            was = old.grades[level]
+            if was.status == "pass" and now.status != "pass":
+                regressions.append(Difference(new.id, level, now.why))
+            if was.status != "pass" and now.status == "pass":
+                improvements.append(Difference(new.id, level, was.why))
+    others = {result.id for result in (*before.results, *after.results)} - {new.id for _, new in pairs}
+    return Comparison(
+        _with_only(before, [old for old, _ in pairs]),
+        _with_only(after, [new for _, new in pairs]),
+        regressions,
+        improvements,
+        sorted(others),
+    )
+
+
+def _shared(result: Result, other: Result) -> Result:
+    grades = {level: grade for level, grade in result.grades.items() if level in other.grades}
+    return result.model_copy(update={"grades": grades})
+
+
+def _with_only(run: Run, results: list[Result]) -> Run:
+    cost = sum((result.cost for result in results), Totals())
+    return run.model_copy(update={"results": tuple(results), "cost": cost})

@@ -9,12 +9,11 @@ import memory
 import triage
 from triage.domain import Postponed, TriageError, system_clock
 from triage.evals.suite import grading
-from triage.evals.suite.cases import Case, Level
-from triage.evals.suite.judging import judge_draft
-from triage.evals.suite.letters import post
+from triage.evals.suite.cases import Case, Level, build_mails
+from triage.evals.suite.grading import judge_draft
+from triage.evals.suite.models import WatchedModels
 from triage.evals.suite.playing import play
 from triage.evals.suite.results import Grade, Observed, Result, Run, Versions
-from triage.evals.suite.watching import WatchedModels
 from triage.llm.errors import BudgetSpent, ModelUnavailable
 from triage.settings.classify import ClassifySettings
 from triage.settings.model import TASKS, ModelSettings, Task
@@ -73,7 +72,7 @@ def _out_of_reach(settings: ModelSettings, levels: Iterable[Level]) -> dict[Leve
 def _is_withheld(case: Case, settings: ModelSettings) -> bool:
     """The whole case is left out: the template would stand in for the model, and the judge would read the mail."""
     in_use = settings.never_send and any(map(settings.for_task, TASKS))
-    return bool(in_use) and any(posted.mail.withheld(settings.withholds) for posted in post(case))
+    return bool(in_use) and any(built_mail.mail.withheld(settings.withholds) for built_mail in build_mails(case))
 
 
 def _cause(error: ModelUnavailable | Postponed) -> str:
@@ -114,9 +113,10 @@ def _grades(case: Case, levels: Collection[Level], seen: Observed, models: Watch
 def versions() -> Versions:
     """Hashes of what is installed, so that an edit counts whether or not it was released or committed."""
     roots = [Path(package.__file__ or "").parent for package in (triage, memory)]
-    code = [file for root in roots for pattern in ("*.py", "weights.json") for file in sorted(root.rglob(pattern))]
+    code = [file for root in roots for pattern in ("*.py", "*.toml", "*.json") for file in sorted(root.rglob(pattern))]
     # The tools' descriptions are prompts too.
-    prompts = [*sorted(roots[0].rglob("prompts/*.txt")), *sorted(roots[1].glob("*.txt")), roots[0] / "agent/tools.py"]
+    patterns = ("**/prompts/*.txt", "*.txt", "agent/tools.py", "actions/*.py")
+    prompts = [file for root in roots for pattern in patterns for file in sorted(root.glob(pattern))]
     return Versions(
         triage=version("ambient-triage"),
         code=_digest(map(Path.read_bytes, code)),

@@ -1,18 +1,70 @@
-"""What every request passes before it is routed or its body is read. A route that is not listed here needs sign-in."""
+"""What every request passes before it is routed or its body is read, and the headers of every response.
+
+A route that is not listed here needs sign-in.
+"""
 
 import hmac
 import ipaddress
+import math
 import re
+from collections import Counter
 
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from triage.approvals.service import MAX_UPLOAD_BYTES
 from triage.db.credentials import Kind
+from triage.domain import Clock
 from triage.web import errors
 from triage.web.access import Access, Site
-from triage.web.limits import RateLimit, limit_size
+
+MAX_BODY_BYTES = 2 * 2**20
+MAX_MULTIPART_BYTES = MAX_UPLOAD_BYTES + MAX_BODY_BYTES
+
+
+class RateLimit:
+    """So many for each key in each minute of the clock. For use in the event loop only."""
+
+    def __init__(self, per_minute: int, what: str, clock: Clock) -> None:
+        self._per_minute = per_minute
+        self._what = what
+        self._clock = clock
+        self._minute = 0.0
+        self._counts: Counter[str] = Counter()
+
+    def count(self, key: str) -> None:
+        minute, second = divmod(self._clock().timestamp(), 60)
+        if minute != self._minute:
+            self._minute, self._counts = minute, Counter()
+        self._counts[key] += 1
+        if self._counts[key] > self._per_minute:
+            wait = math.ceil(60 - second)
+            text = f"more than {self._per_minute} {self._what} in a minute; try again in {wait} s"
+            raise HTTPException(429, text, {"Retry-After": str(wait)})
+
+
+def limit_size(headers: Headers, receive: Receive) -> Receive:
+    """A stated length is refused before any of the body is read; a chunked body, when it passes the limit."""
+    limit = MAX_MULTIPART_BYTES if headers.get("content-type", "").startswith("multipart/") else MAX_BODY_BYTES
+    received = 0
+
+    def check(size: int) -> None:
+        if size > limit:
+            raise HTTPException(413, f"the request is larger than {limit // 2**20} MB")
+
+    async def counted() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        check(received)
+        return message
+
+    check(int(headers.get("content-length", 0)))
+    return counted
+
 
 FAILURES_PER_MINUTE = 30
 
@@ -76,3 +128,33 @@ class Gate:
         if token := bearer if scheme.lower() == "bearer" else request.headers.get("x-api-key"):
             return Kind.TOKEN, token.strip()
         return Kind.SESSION, request.cookies.get(self._site.cookie, "")
+
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "form-action 'self'; frame-src 'self'; frame-ancestors 'self'; base-uri 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "X-Frame-Options": "SAMEORIGIN",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+class SecurityHeaders:
+    """A response that sets one of them keeps its own."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
+                for name, value in (*_HEADERS.items(), ("Cache-Control", caching)):
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await self._app(scope, receive, with_headers)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from triage.domain import TriageError, system_clock
-from triage.evals.suite.reading import first_problem
+from triage.evals.suite.files import first_problem
 from triage.llm.endpoint import Endpoint, Purpose
 from triage.llm.errors import ModelMisbehaved, ModelUnavailable
 from triage.llm.models import Model, Models, T
