@@ -41,9 +41,9 @@ class MailContext:
 
     @cached_property
     def cards(self) -> list[Card]:
-        """The whole thread's."""
+        """Those of the thread that the owner has approved or turned down."""
         with self.services.db.read() as connection:
-            return cards.of_thread(connection, self.mail.thread_id)
+            return cards.decided_in_thread(connection, self.mail.thread_id)
 
     @cached_property
     def request(self) -> MeetingRequest | None:

@@ -124,6 +124,6 @@ BUILT_IN: tuple[type[Tool], ...] = (CheckCalendarAvailability, SearchMail, AskQu
 def tools_for(context: MailContext) -> dict[str, type[Tool]]:
     tools = [tool for kind in actions.kinds() for tool in kind.tools(context)]
     tools += BUILT_IN
-    if any(mail.message.attachments for mail in context.thread):
+    if context.model("reply") and any(mail.message.attachments for mail in context.thread):
         tools.append(ReadAttachment)
     return {tool.name: tool for tool in tools}

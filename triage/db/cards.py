@@ -17,6 +17,19 @@ _ADD = cards.insert().returning(cards)
 _GET = select(cards).filter_by(id=bindparam("card"))
 _FROM_ORIGIN = select(cards).filter_by(origin=bindparam("origin"))
 _OF_MAIL = select(cards).filter_by(mail_id=bindparam("mail")).order_by(cards.c.created_at, cards.c.origin)
+_HAS_ACTION = cards.c.kind.not_in(["notice", "question"])
+_IN_THREAD = select(mails.c.id).where(mails.c.thread_id == bindparam("thread"))
+_DECIDED_IN_THREAD = (
+    select(cards)
+    .where(cards.c.mail_id.in_(_IN_THREAD.order_by(mails.c.date.desc()).limit(50)))
+    .where(cards.c.verdict.is_not(None), _HAS_ACTION)
+    .order_by(cards.c.created_at)
+)
+_WAKE = (
+    cards.update()
+    .where(cards.c.mail_id.in_(_IN_THREAD.where(mails.c.open)), cards.c.snoozed_until > bindparam("now"))
+    .values(snoozed_until=None, changed_at=bindparam("now"))
+)
 
 
 @dataclass(frozen=True)
@@ -76,9 +89,9 @@ def of_mail(connection: Connection, mail_id: str) -> list[Card]:
     return [_card(row) for row in connection.execute(_OF_MAIL, {"mail": mail_id})]
 
 
-def of_thread(connection: Connection, thread_id: str) -> list[Card]:
-    query = select(cards).join(mails).where(mails.c.thread_id == thread_id).order_by(cards.c.created_at)
-    return [_card(row) for row in connection.execute(query)]
+def decided_in_thread(connection: Connection, thread_id: str) -> list[Card]:
+    """The cards with actions and a verdict, of the thread's newest mails."""
+    return [_card(row) for row in connection.execute(_DECIDED_IN_THREAD, {"thread": thread_id})]
 
 
 def live_from(connection: Connection, account: str, origin_prefix: str) -> list[Card]:
@@ -90,7 +103,7 @@ def live_from(connection: Connection, account: str, origin_prefix: str) -> list[
 
 def live_drafts(connection: Connection, account: str, *, outside: str) -> list[Card]:
     """The account's cards with actions, but for those of one thread."""
-    query = select(cards).join(mails).where(cards.c.status.in_(LIVE), cards.c.kind.not_in(["notice", "question"]))
+    query = select(cards).join(mails).where(cards.c.status.in_(LIVE), _HAS_ACTION)
     query = query.where(cards.c.account == account, mails.c.thread_id != outside)
     return [_card(row) for row in connection.execute(query)]
 
@@ -149,8 +162,7 @@ def change(connection: Connection, card: Card, now: datetime, **values: Any) -> 
 
 
 def wake_thread(connection: Connection, thread_id: str, now: datetime) -> None:
-    in_thread = cards.c.mail_id.in_(select(mails.c.id).where(mails.c.thread_id == thread_id))
-    connection.execute(cards.update().where(in_thread, ~awake(now)).values(snoozed_until=None, changed_at=now))
+    connection.execute(_WAKE, {"thread": thread_id, "now": now})
 
 
 def add_upload(connection: Connection, card_id: str, upload: Upload) -> str:
