@@ -2,10 +2,10 @@ import pytest
 
 from triage.evals.suite.cases import ExpectedChange, ExpectedTools
 from triage.evals.suite.grading import grade_changes, grade_tools
-from triage.evals.suite.results import Changed, Made, Observed
+from triage.evals.suite.results import Observed, ObservedCall, ObservedChange
 
-SEARCH, ASK, WRITE, DONE = (Made(tool=name) for name in ("search_mail", "question", "write_email", "done"))
-REFUSED = Made(tool="question", refused=True)
+SEARCH, ASK, WRITE, DONE = (ObservedCall(tool=name) for name in ("search_mail", "question", "write_email", "done"))
+REFUSED = ObservedCall(tool="question", refused=True)
 
 
 def passes(made, **expected):
@@ -44,11 +44,16 @@ def test_done_counts_where_it_is_listed_and_a_forbidden_call_fails_even_if_refus
     ],
 )
 def test_arguments_are_matched(wanted, given, fits):
-    assert passes([Made(tool="write_email", args=given)], calls=[{"tool": "write_email", "args": wanted}]) == fits
+    assert (
+        passes([ObservedCall(tool="write_email", args=given)], calls=[{"tool": "write_email", "args": wanted}]) == fits
+    )
 
 
 def test_a_loose_expectation_does_not_take_the_only_change_that_a_strict_one_fits():
-    made = [Changed(action="add", kind=kind, scope="everyone", value=None, text="x") for kind in ("reply", "calendar")]
+    made = [
+        ObservedChange(action="add", kind=kind, scope="everyone", value=None, text="x")
+        for kind in ("reply", "calendar")
+    ]
     assert grade_changes([ExpectedChange(), ExpectedChange(kind="reply")], Observed(changes=made)).status == "pass"
     assert grade_changes([ExpectedChange(kind="reply")] * 2, Observed(changes=made)).status == "fail"
     assert grade_changes([ExpectedChange(kind="reply")], Observed(changes=made)).status == "fail"
