@@ -2,7 +2,7 @@ import json
 import logging
 
 from triage.classify.classifier import Classifier
-from triage.db import jobs
+from triage.db import accounts, jobs
 from triage.worker.attempts import time_limit
 from triage.worker.logs import Formatter
 
@@ -39,6 +39,8 @@ def test_a_job_that_keeps_failing_becomes_a_card_and_blocks_nothing_else(offices
 
 def test_a_flood_in_one_account_does_not_starve_another(db, clock):
     with db.write() as connection:
+        for name in ("flooded", "quiet"):
+            accounts.register(connection, name, clock())
         for number in range(100):
             jobs.advance(connection, "flooded", f"mail{number}", f"thread{number}", clock(), jobs.Rank.MAIL)
         jobs.advance(connection, "quiet", "one", "its own", clock(), jobs.Rank.MAIL)
@@ -73,6 +75,7 @@ def test_ticks_add_no_second_job_while_the_first_waits_to_start(db, clock):
 
 def test_rank_holds_within_a_flood_and_sync_and_notifications_always_go_first(db, clock):
     with db.write() as connection:
+        accounts.register(connection, "work", clock())
         for number in range(50):
             jobs.advance(connection, "work", f"bulk{number}", f"thread{number}", clock(), jobs.Rank.BULK)
         jobs.advance(connection, "work", "person", "its own", clock(), jobs.Rank.MAIL)

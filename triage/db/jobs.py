@@ -5,7 +5,6 @@ try, and deletes it when it has succeeded.
 """
 
 import random
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -14,6 +13,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Text, and_, bindparam, cast, func, or_, select
 
+from triage.db import tables
 from triage.db.database import lock, upsert
 from triage.db.tables import cards, jobs
 from triage.domain import CardStatus
@@ -99,10 +99,15 @@ _READY = and_(
     jobs.c.rank <= bindparam("up_to"),
     jobs.c.kind.like(bindparam("kinds")),
 )
-_ANY_READY = select(jobs.c.id).where(_OF_ACCOUNTS, _READY).limit(1)
-_BEST_RANKS = select(jobs.c.account, func.min(jobs.c.rank)).where(_OF_ACCOUNTS, _READY).group_by(jobs.c.account)
-_COUNT_LEASED = select(jobs.c.account, func.count()).where(_OF_ACCOUNTS, _LEASED).group_by(jobs.c.account)
-_NEXT = _ANY_READY.order_by(jobs.c.queued_at, jobs.c.rank, jobs.c.id).correlate(None)  # in the order of the index
+_IN_TURN = (jobs.c.queued_at, jobs.c.rank, jobs.c.id)  # as in the index, so that a flood is not read through
+_NEXT = select(jobs.c.id).where(_OF_ACCOUNTS, _READY).order_by(*_IN_TURN).limit(1).correlate(None)
+_ANY_READY = _NEXT.order_by(None)
+_account = tables.accounts.c.account
+_TURNS = select(
+    _account,
+    select(func.count()).where(jobs.c.account == _account, _LEASED).scalar_subquery(),
+    select(jobs.c.rank).where(jobs.c.account == _account, _READY).order_by(*_IN_TURN).limit(1).scalar_subquery(),
+).where(_account.in_(bindparam("accounts")))
 _LEASE = (
     jobs.update()
     .where(jobs.c.id == _NEXT.scalar_subquery())
@@ -135,9 +140,8 @@ def take_due(
     while len(taken) < limit:
         wanted = {"accounts": list(accounts), "now": now, "up_to": int(up_to), "kinds": kind or "%"}
         if len(accounts) > 1:
-            busy = Counter(dict(connection.execute(_COUNT_LEASED, wanted).all()))
-            ranks = connection.execute(_BEST_RANKS, wanted)
-            turns = sorted((busy[name], rank, random.random(), name) for name, rank in ranks)
+            rows = connection.execute(_TURNS, wanted)
+            turns = sorted((busy, rank, random.random(), name) for name, busy, rank in rows if rank is not None)
             wanted["accounts"] = [name for *_, name in turns[:1]]
         if not (row := connection.execute(_LEASE, wanted | {"holder": f"@{worker}"}).mappings().first()):
             break

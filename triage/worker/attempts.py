@@ -6,15 +6,14 @@ import sqlite3
 from datetime import timedelta
 
 import psycopg
-from sqlalchemy import Connection, exc
+from sqlalchemy import exc
 
 from memory import MemoryFault
 from triage.approvals import lifecycle
-from triage.db import accounts, cards, jobs, mails, outbox
+from triage.db import accounts, jobs
 from triage.db.jobs import Job
-from triage.db.outbox import Status
 from triage.deadline import deadline
-from triage.domain import CardStatus, Decision, Label, Postponed, Step, TriageError, VerdictKind
+from triage.domain import Postponed, TriageError
 from triage.worker.services import Services
 from triage.worker.tasks import TASKS
 
@@ -116,38 +115,8 @@ def _give_up(services: Services, job: Job) -> None:
     with services.db.write() as connection:
         accounts.lock(connection, job.account)
         if job.kind == "advance":
-            _hand_over(connection, services, job)
+            lifecycle.hand_over(connection, job.subject, str(job.problem), services.clock())
         else:
-            text = (
-                f"A background job ({job.kind}) of account {job.account} kept failing: {job.problem}. The log has more."
-            )
-            lifecycle.alert(connection, job.account, f"job-{job.kind}", text, services.clock())
+            text = f"A background job ({job.kind}) of account {job.account} kept failing: {job.problem}."
+            lifecycle.alert(connection, job.account, f"job-{job.kind}", f"{text} The log has more.", services.clock())
         jobs.finish(connection, job)
-
-
-def _hand_over(connection: Connection, services: Services, job: Job) -> None:
-    """Give the owner a mail that Triage cannot get through. A new run starts from the notice."""
-    now, text = services.clock(), f"Triage could not handle this mail: {job.problem}."
-    decision = Decision(
-        label=Label.NOTIFY, reason=text, decided_by="failure", trace=(Step(stage="failure", finding=text),)
-    )
-    mails.decide(connection, job.subject, decision, now)
-    made = cards.of_mail(connection, job.subject)
-    if any(card.status == CardStatus.WAITING for card in made):
-        return
-    if card_id := outbox.under_way(connection, job.subject):
-        if outbox.move(connection, card_id, Status.READY, Status.FAILED, detail=text):
-            text += " What you approved was not sent."
-        else:
-            outbox.move(connection, card_id, Status.CLAIMED, Status.UNCLEAR, detail=text)
-            text += " It is unclear whether your reply was sent."
-    for card in made:
-        if card.live:
-            cards.change(connection, card, now, status=CardStatus.RETIRED, outcome="retired after a failure")
-            text += " Your verdict was not carried out."
-    mails.start_next_run(connection, job.subject)
-    mail = mails.get(connection, job.subject)
-    if made and made[-1].verdict and made[-1].verdict.action == VerdictKind.IGNORE:
-        mails.set_open(connection, mail, False)
-    else:
-        lifecycle.offer(connection, mail, f"mail {mail.id} run {mail.run} failure", lifecycle.trouble(text), now)

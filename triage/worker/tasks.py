@@ -103,11 +103,9 @@ def _follow_up(services: Services, name: str) -> None:
 def file_sent(services: Services, job: Job) -> None:
     with services.db.read() as connection:
         card = cards.get(connection, job.subject)
-        mail = mails.get(connection, card.mail_id or "")
     try:
-        services.accounts[job.account].mailbox.file_sent(
-            services.of_account(job.account).outbox.outgoing(card, mail).raw
-        )
+        for raw in services.sent_mail(card):
+            services.accounts[job.account].mailbox.file_sent(raw)
     except MailboxError as error:
         raise Postponed(f"a mail was sent, and its copy is waiting to be filed in Sent: {error}") from error
 
