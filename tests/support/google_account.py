@@ -20,7 +20,7 @@ import requests
 from tests.support.mails import OWNER
 from triage.mail.envelope import message_id_of
 from triage.providers.google.access import GoogleAccess
-from triage.providers.google.gmail.mirror import LABEL_NAMES
+from triage.providers.google.gmail.mailbox import LABEL_NAMES
 from triage.providers.google.login import sign_in
 from triage.settings import parse_settings
 

@@ -14,9 +14,9 @@ from triage.db.database import Database
 from triage.deadline import remaining
 from triage.domain import Frozen
 from triage.providers.base import login_command
+from triage.providers.google import Client, GoogleSettings
 from triage.providers.google.errors import Fault, GoogleError
 from triage.providers.google.pacing import Pacer, backoff, units
-from triage.providers.google.settings import Client, GoogleSettings
 from triage.settings import AccountSettings
 
 if TYPE_CHECKING:

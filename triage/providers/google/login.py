@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from triage.domain import TriageError
 from triage.providers.base import login_command
+from triage.providers.google import Client, read_client
 from triage.providers.google.access import GoogleAccess, Grant
-from triage.providers.google.settings import Client, read_client
 from triage.providers.oauth import ConsentRefused, Refused, Tokens
 from triage.settings import AccountSettings
 

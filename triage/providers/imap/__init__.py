@@ -1,4 +1,4 @@
-"""`mail = { kind = "imap" }`: an IMAP account as a Mailbox and a Mirror."""
+"""`mail = { kind = "imap" }`: an IMAP server."""
 
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal
