@@ -10,8 +10,9 @@ from tests.support.office import calendar_text, write_config
 from tests.support.online import google_account
 from tests.support.servers import free_port
 from tests.support.smtp import SmtpServer
-from triage.db import workers
+from triage.db import accounts, workers
 from triage.db.database import Database
+from triage.domain import system_clock
 from triage.settings import load_settings
 from triage.setup.doctor import examine
 
@@ -128,3 +129,13 @@ def test_each_tool_server_is_asked_for_its_tools_and_none_is_called(home):
     assert (shop.status, typo.status, gone.status) == ("ok", "failed", "failed")
     assert "typo has no tool named order_state;" in typo.detail and "[tools.gone]" in gone.detail
     assert not (home / "calls").exists()
+
+
+def test_a_stored_account_that_the_config_lacks_is_reported(doctor, home):
+    write_config(home)
+    with closing(Database(load_settings().database_url)) as db, db.write() as connection:
+        accounts.register(connection, "office", system_clock())
+    status, findings = doctor()
+    found = findings["stored account"]
+    assert (status, found["status"], found["account"]) == (0, "warning", "office")
+    assert "triage rename office" in found["detail"]

@@ -13,6 +13,7 @@ from triage.db import accounts, jobs, secrets, workers
 from triage.db.database import Database
 from triage.domain import TriageError
 from triage.providers.connections import Connections
+from triage.reports.status import unconfigured_accounts
 from triage.settings import Settings, SettingsError, load_settings
 from triage.settings.loading import FILE_NAME
 from triage.setup.checks import Finding, Status, check_calendars, check_mail, check_models, tried
@@ -51,7 +52,7 @@ def examine(home: Path, only: str | None = None, *, fetch: bool = False, notify:
             yield _tools(McpServer(name, server))
         if db:
             yield _embedding(settings, fetch)
-            yield from _work(db, names)
+            yield from _work(db, settings, names)
 
 
 def _required(db: Database | None) -> Database:
@@ -116,9 +117,11 @@ def _embedding(settings: Settings, fetch: bool) -> Finding:
     return Finding("embedding", Status.OK, found.detail)
 
 
-def _work(db: Database, names: list[str]) -> Iterator[Finding]:
+def _work(db: Database, settings: Settings, names: list[str]) -> Iterator[Finding]:
     with db.read() as connection:
         running, states, stuck = workers.alive(connection), accounts.every(connection), jobs.stuck(connection, names)
+        unconfigured = unconfigured_accounts(connection, settings)
+    yield from (Finding("stored account", Status.WARNING, fix, name) for name, fix in unconfigured.items())
     if running:
         yield Finding("worker", Status.OK, f"{len(running)} running")
     else:
