@@ -2,25 +2,29 @@
 
 import argparse
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from tests.faults import harness
+from tests.faults import faults, harness
+
+DATABASES = ["sqlite", "postgres"]
 
 
 def run(database, plan, seed):
     folder, start = Path(tempfile.mkdtemp(prefix="triage-faults-")), time.monotonic()
     print(f"{database}, seed {seed}, in {folder}", flush=True)
     report = harness.run(folder, database, plan, seed)
-    faults = {f"faults: {name}": count for name, count in report.faults.items()} | {"faults": report.faults.total()}
-    for name, count in [*sorted(report.counts.items()), *sorted(faults.items())]:
-        print(f"{count:7,}  {name}")
-    print(
-        f"{len(report.violations):7,}  violations, after {time.monotonic() - start:.0f} s", *report.violations, sep="\n"
-    )
+    groups = Counter(f"faults: {faults.group(name)}" for name in report.faults.elements())
+    lines = [f"\n{database}, after {time.monotonic() - start:.0f} s"]
+    for counts in (report.faults, groups + Counter(faults=report.faults.total()), report.counts):
+        lines += [*(f"{count:7,}  {name}" for name, count in sorted(counts.items())), ""]
+    lines += [f"Left out, because {why}" for why in report.missing]
+    print("\n".join([*lines, f"{len(report.violations):7,}  violations", *report.violations]), flush=True)
     if not report.violations:
         shutil.rmtree(folder)
     return not report.violations
@@ -28,17 +32,20 @@ def run(database, plan, seed):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.faults")
-    parser.add_argument("--database", choices=["sqlite", "postgres"], help="only this one")
+    parser.add_argument("--database", choices=DATABASES, help="only this one; otherwise both, side by side")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--short", action="store_true", help="the run that is part of the tests")
+    parser.add_argument("--part", type=float, default=1, help="of the long run's faults and time, such as 0.1")
+    parser.add_argument("--only", default="", metavar="TEXT", help="only the faults with this in their name")
     parser.add_argument("--minutes", type=float, default=60, help="the most that one database may take")
     options = parser.parse_args()
-    plan_for = harness.short_plan if options.short else harness.long_plan
-    databases = [options.database] if options.database else ["sqlite", "postgres"]
-    passed = [
-        run(database, replace(plan_for(database), minutes=options.minutes), options.seed) for database in databases
-    ]
-    sys.exit(not all(passed))
+    if not options.database:
+        command = [sys.executable, "-m", "tests.faults", *sys.argv[1:], "--database"]
+        runs = [subprocess.Popen([*command, database]) for database in DATABASES]
+        sys.exit(max(abs(each.wait()) for each in runs))
+    plan = harness.short_plan(options.database) if options.short else harness.long_plan(options.part, options.seed)
+    lanes = [[name for name in lane if options.only in name] for lane in plan.lanes]
+    sys.exit(not run(options.database, replace(plan, lanes=lanes, minutes=options.minutes), options.seed))
 
 
 if __name__ == "__main__":

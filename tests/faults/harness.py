@@ -8,129 +8,156 @@ import math
 import random
 import signal
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import timedelta
-
-from sqlalchemy import func, select
 
 from tests.faults import faults
 from tests.faults.judge import Report, judge
-from tests.faults.people import Correspondents, Owner
-from tests.faults.world import World
+from tests.faults.people import Correspondents, Hours, Owner
+from tests.faults.world import ACCOUNTS, PATIENCE, Stalled, World
 from triage.db import tables
 from triage.domain import system_clock
 
-MAILS_A_SECOND = 8
-MOST_WORK_AHEAD = 40  # on a slow machine the mail slows down too
-SETTLE_SECONDS = 180
+MAILS_A_SECOND = 6
+MOST_WORK_AHEAD = 12  # for each account. On a slow machine the mail slows down too.
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The faults of one lane follow each other, and the lanes overlap. Mail comes until the last has struck."""
+    """The faults of one lane follow each other, and the lanes overlap. Mail comes until the last has fired."""
 
     lanes: list[list[str]]
-    mails: int = 0
-    approvals: int = 0
+    seconds: float = 0  # over which each lane is spread
+    accounts: tuple[str, ...] = ACCOUNTS
+    meetings: float = 0.45  # their share of the mail to an account with a calendar
+    rivalry: float = 0.4  # the share of meetings that the owner moves to the same hour as others
     minutes: float = math.inf  # after which the run is cut short, and judged as far as it got
 
 
+def lanes_of(names):
+    """A lane for each service, and one for what strikes the workers, of which there are too few for more."""
+    lanes = defaultdict(list)
+    for name in names:
+        lanes["workers" if name in faults.KILLS | faults.PAUSES | faults.POSTGRES else faults.group(name)].append(name)
+    return list(lanes.values())
+
+
 def short_plan(database):
-    """Every kill and every server's fault once, and the pauses at which a second send is nearest."""
-    pauses = ["pause after taking a verdict*", "pause before the claim", "pause after the claim"]
-    workers = [*faults.KILLS, *pauses, *faults.AT_RANDOM, *(faults.POSTGRES if database == "postgres" else ())]
-    return Plan([workers, [*faults.SMTP], [*faults.IMAP_AND_MODEL]])
+    """Some of each group, dealt between the databases. A fault at a server has its own lane, and waits for no other."""
+    names = {
+        "sqlite": [
+            *("kill: after storing mail*", "kill: after taking a verdict*", "kill: after the claim"),
+            *("kill: after the final dot at SMTP", "kill: after booking at CalDAV", "pause: before the claim"),
+            *("SMTP: cut before the recipient", "SMTP: drip after the final dot", "SMTP: 554 before the final dot"),
+            *("IMAP: cut midway after a fetch", "CalDAV: hang after booking", "relay: cut before an invitation"),
+            *("Gmail: cut after sending", "Gmail: 429 before a poll", "Google Calendar: outage after booking"),
+            *("model: drip after a call", "model: 429 before a call", "clock: back an hour"),
+        ],
+        "postgres": [
+            *("kill: after making a card*", "kill: before recording a step", "kill: after filing in Sent"),
+            *("kill: after sending at Gmail", "pause: after the claim", "Postgres: restart"),
+            *("SMTP: cut midway before the text", "SMTP: cut after the final dot", "SMTP: 451 before the final dot"),
+            *("IMAP: drip after a fetch", "CalDAV: 503 before booking", "relay: 451 before an invitation"),
+            *("Gmail: hang before sending", "Google Calendar: late delivery before booking"),
+            *("model: hang before a call", "model: 500 before a call", "clock: forward a year"),
+        ],
+    }[database]
+    at_servers = [name for name in names if name in faults.AT_SERVERS]
+    return Plan([*([name] for name in at_servers), *lanes_of(name for name in names if name not in at_servers)])
 
 
-def long_plan(database):
-    workers = [*faults.KILLS] * 4 + [*faults.PAUSES] * 2 + ["kill"] * 30 + ["pause"] * 6
-    workers += [*faults.POSTGRES] * 10 if database == "postgres" else []
-    lanes = [workers, [*faults.SMTP] * 12, [*faults.IMAP_AND_MODEL] * 6 + ["IMAP cut mid-fetch"] * 14]
-    return Plan(lanes, mails=2000, approvals=500)
+def long_plan(part=1.0, seed=1):
+    """`part` of it takes that part of the time."""
+    names = [*faults.AT_SERVERS] * 8 + [name for name in faults.AT_SERVERS if faults.group(name) == "model"] * 6
+    names += [name for name in faults.AT_SERVERS if faults.group(name) == "relay"] * 6
+    names += [*faults.KILLS] * 3 + [*faults.PAUSES] + [*faults.POSTGRES] * 8 + [*faults.CLOCK] * 3
+    return Plan(lanes_of(random.Random(seed).sample(names, round(part * len(names)))), seconds=part * 480)
 
 
 def run(folder, database, plan, seed, changes=()):
-    with World(folder, database, changes) as world:
+    with World(folder, database, plan.accounts, changes) as world:
         return _Run(world, plan, seed).play()
 
 
 class _Run:
     def __init__(self, world, plan, seed):
         self.world, self.plan, self.seed = world, plan, seed
-        self.correspondents = Correspondents(world, random.Random(f"{seed} mail"))
-        self.owner = Owner(world, random.Random(f"{seed} owner"))
-        self.report = Report()
-        self.over = False
-        self._deadline = time.monotonic() + 60 * plan.minutes
+        hours = Hours()
+        self.correspondents = Correspondents(world, hours, random.Random(f"{seed} mail"), plan.meetings)
+        self.owner = Owner(world, hours, random.Random(f"{seed} owner"), plan.rivalry)
+        self.report = Report(missing=world.missing)
 
     def play(self):
+        world, report = self.world, self.report
+        for worker in world.workers:
+            worker.started()
+        self._start = time.monotonic()
         with ThreadPoolExecutor(len(self.plan.lanes) + 1) as pool:
             owner = pool.submit(self._answer_cards)
             lanes = [pool.submit(self._strike, number, lane) for number, lane in enumerate(self.plan.lanes)]
             try:
-                while not (all(lane.done() for lane in lanes) and self._has_come(1)):
+                while not all(lane.done() for lane in lanes) and self._seconds() < 60 * self.plan.minutes:
                     for thread in (owner, *lanes):
                         if thread.done():
                             thread.result()
+                    for worker in world.workers:
+                        assert worker.exit_code in (None, -signal.SIGKILL), f"a worker ended: {worker.output[-3000:]}"
                     self._deliver()
             finally:
-                self.over = True
+                world.ended.set()
         for thread in (owner, *lanes):
             thread.result()
         self._settle()
-        for worker in self.world.workers:
-            self.report.require(worker.started().stop() == 0, "no clean stop", worker.log)
-        for process in self.world.processes.all:
-            self.report.require(process.exit_code in (0, -signal.SIGKILL), "stopped by itself", process.log)
-        judge(self.world, self.correspondents.delivered, self.owner.approved, self.report)
-        self.report.require(self.report.faults.total() == sum(map(len, self.plan.lanes)), "cut short", "faults")
-        self.report.require(self.correspondents.delivered >= self.plan.mails, "cut short", "mails")
-        return self.report
+        for worker in world.workers:
+            report.require(worker.started().stop() == 0, "no clean stop", worker.log)
+        for process in world.processes.all:
+            report.require(process.exit_code in (0, -signal.SIGKILL), "stopped by itself", process.log)
+        judge(world, self.owner, report)
+        return report
 
-    def _has_come(self, part):
-        """Whether this part of the planned mail and approvals has."""
-        mails, approvals = self.correspondents.delivered, len(self.owner.approved)
-        return (mails >= part * self.plan.mails and approvals >= part * self.plan.approvals) or self._is_over()
-
-    def _is_over(self):
-        return self.over or time.monotonic() > self._deadline
+    def _seconds(self):
+        return time.monotonic() - self._start
 
     def _strike(self, number, lane):
         chance = random.Random(f"{self.seed} lane {number}")
+        lane = [name for name in lane if faults.needs(name) <= self.world.services]
         for position, name in enumerate(chance.sample(lane, len(lane))):
-            while not self._has_come(position / len(lane)):
-                time.sleep(0.1)
-            if self._is_over():
+            due = self.plan.seconds * (position + chance.random()) / len(lane)
+            if self.world.ended.wait(due - self._seconds()):
+                self.report.violations.append(f"cut short: {len(lane) - position} faults from {name} on")
                 return
-            faults.EVERY[name](self.world, chance)
+            try:
+                faults.EVERY[name](self.world, chance)
+            except Stalled as error:
+                self.report.violations.append(f"stalled: {name}: {error}")
+                return
             self.report.faults[name] += 1
+            with (self.world.folder / "faults.log").open("a") as log:
+                print(f"{self._seconds():6.1f} {system_clock():%H:%M:%S.%f} {name}", file=log)
 
     def _answer_cards(self):
-        while not self.over:
+        while not self.world.ended.wait(0.15):
             self.owner.go_through_the_inbox()
-            time.sleep(0.15)
 
     def _deliver(self):
-        time.sleep(1 / MAILS_A_SECOND)
-        if self._undecided() + self._count(tables.jobs) < MOST_WORK_AHEAD:
-            self.correspondents.write()
+        for account in self.world.apps:
+            time.sleep(1 / MAILS_A_SECOND)
+            if self._work_ahead(account) < MOST_WORK_AHEAD:
+                self.correspondents.write(account)
 
-    def _undecided(self):
-        return self.correspondents.delivered - self._count(tables.mails, tables.mails.c.label.is_not(None))
-
-    def _count(self, table, *conditions):
-        with self.world.database_is_up, self.world.db.read() as connection:
-            return connection.scalar(select(func.count()).select_from(table).where(*conditions))
+    def _work_ahead(self, account):
+        mails, jobs = tables.mails.c, tables.jobs.c
+        decided = self.world.count(tables.mails, mails.account == account, mails.label.is_not(None))
+        undecided = len(self.world.delivered[account]) - decided
+        return undecided + self.world.count(tables.jobs, jobs.account == account, jobs.kind != "sync")
 
     def _settle(self):
-        deadline = time.monotonic() + SETTLE_SECONDS
-        while time.monotonic() < deadline:
-            soon = system_clock() + timedelta(seconds=SETTLE_SECONDS)
-            busy = self._undecided() or self._count(
-                tables.jobs, tables.jobs.c.kind != "sync", tables.jobs.c.due_at < soon
-            )
-            if not self.owner.go_through_the_inbox() and not busy:
+        self.world.lift_traps()
+        self.owner.rivalry = 0
+        deadline = time.monotonic() + PATIENCE
+        while any(map(self._work_ahead, self.world.apps)) + self.owner.go_through_the_inbox():
+            if time.monotonic() > deadline:
+                self.report.violations.append("never settled: work was left when the faults had long ended")
                 return
             time.sleep(0.15)
-        self.report.violations.append("never settled: work was left when the faults had long ended")

@@ -15,6 +15,8 @@ _forking = multiprocessing.get_context("forkserver")
 _PRELOADED = ["triage.cli.main", "triage.cli.run", "triage.cli.worker", "langchain_openai", "openai.resources"]
 _PRELOADED += ["langgraph.checkpoint.postgres", "langgraph.checkpoint.sqlite", "langgraph.store.postgres"]
 _PRELOADED += ["langgraph.store.sqlite", "alembic.command", "genai_prices.data", "tests.faults.tampering"]
+_PRELOADED += ["googleapiclient.discovery", "requests", "icalendar", "recurring_ical_events", "imapclient"]
+_PRELOADED += ["triage.providers.oauth", "triage.providers.google.transport", "httpcore", "langchain.chat_models"]
 _forking.set_forkserver_preload(_PRELOADED)
 
 
@@ -58,6 +60,10 @@ class Process:
     @property
     def events(self):
         return [json.loads(line) for line in self.output.splitlines() if line[:1] + line[-1:] == "{}"]
+
+    def has_port(self, port):
+        with suppress(psutil.NoSuchProcess):
+            return any(each.laddr.port == port for each in psutil.Process(self.pid).net_connections("tcp4"))
 
     def started(self):
         wait_for(lambda: '"event": "started"' in self.output or self.exit_code is not None, what="a worker to start")

@@ -5,10 +5,12 @@ import os
 import pkgutil
 import signal
 import threading
+import time
 from contextlib import suppress
 from datetime import timedelta
 
 TAKEOVER_SECONDS = 2
+CALL_SECONDS = 2
 
 # Every wait that would stretch a run from minutes to hours.
 SHORT_WAITS = {
@@ -20,23 +22,25 @@ SHORT_WAITS = {
     "triage.worker.attempts.RETRY_SECONDS": (0.2, 0.5),
     "triage.worker.attempts.LONGEST_WAIT": timedelta(seconds=1),
     "triage.worker.tasks.LONGEST_PAUSE": timedelta(seconds=1),
+    "triage.worker.mirror.RETRY_AFTER": timedelta(seconds=0.5),
+    "triage.worker.ticks.ROUTINE_SECONDS": 1,
     "triage.llm.breaker.LONGEST_PAUSE_SECONDS": 0.5,
     "triage.llm.endpoint.FIRST_WAIT_SECONDS": 0.1,
+    "triage.providers.google.gmail.sender._SETTLE_SECONDS": 0.5,
 }
 
-# The way of a mail from the server to its approved reply. Those marked * end inside an open transaction.
+# The way of a mail from the server to its approved action. Those marked * end inside an open transaction.
 FUNCTIONS = {
     "storing mail*": "triage.worker.sync.Sync._store",
     "making a card*": "triage.approvals.lifecycle.offer",
     "taking a verdict*": "triage.db.outbox.add",
     "the outbox": "triage.outbox.outbox.Outbox.carry_out",
     "the claim": "triage.outbox.outbox.Outbox._claim",
-    "the final dot": "triage.providers.smtp.SmtpSender._finish",
-    "recording the send": "triage.outbox.outbox.Outbox._record",
-    "filing in Sent": "triage.providers.imap.ImapMailbox.file_sent",
+    "recording a step": "triage.outbox.outbox.Outbox._record",
+    "filing in Sent": "triage.providers.imap.mailbox.ImapMailbox.file_sent",
 }
 STEPS = [f"after {name}" for name in FUNCTIONS]
-STEPS += [f"before {name}" for name in ("the outbox", "the claim", "the final dot", "recording the send")]
+STEPS += [f"before {name}" for name in ("the outbox", "the claim", "recording a step")]
 
 
 def assign(path, value):
@@ -60,14 +64,34 @@ def shorten_waits():
         assign(path, value)
 
 
+class _ShortExpiry:
+    """Stands in for the variable that holds the deadline, and cuts every call's to CALL_SECONDS.
+
+    A job's own limit, which is far longer, stays. Otherwise it would hide a call that has no deadline.
+    """
+
+    def __init__(self, variable):
+        self._variable, self.get, self.reset = variable, variable.get, variable.reset
+
+    def set(self, expiry):
+        now = time.monotonic()
+        return self._variable.set(expiry if expiry > now + 600 else min(expiry, now + CALL_SECONDS))
+
+
+def shorten_calls():
+    assign("triage.providers.imap.mailbox._IDLE_SECONDS", CALL_SECONDS / 2)
+    assign("triage.deadline._expiry", _ShortExpiry(pkgutil.resolve_name("triage.deadline._expiry")))
+    _wrap("triage.providers.google.access.backoff", lambda original, *args: (wait := original(*args)) and wait / 10)
+
+
 def obey_traps(folder):
-    """The first worker to reach a step for which `folder` has a file takes the file, and gets the signal in it."""
+    """The first worker to reach a step for which `folder` has a file takes the file, and stops there."""
 
     def reach(step):
         taken = folder / f"sprung {os.getpid()}"
         with suppress(FileNotFoundError):
             (folder / step).rename(taken)
-            signal.pthread_kill(threading.get_ident(), int(taken.read_text()))
+            signal.pthread_kill(threading.get_ident(), signal.SIGSTOP)
 
     def trapped(name, original, *args, **named):
         reach(f"before {name}")
@@ -81,6 +105,10 @@ def obey_traps(folder):
 
 def remove_the_claim():
     assign("triage.outbox.outbox.Outbox._claim", lambda *_: True)
+
+
+def remove_the_reservation():
+    assign("triage.db.outbox.reserved", lambda *_: [])
 
 
 def on_classifying(subject, harm):

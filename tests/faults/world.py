@@ -1,113 +1,185 @@
-"""Everything around the workers: Dovecot, an SMTP server, a model and the database."""
+"""Everything around the workers: the servers, each behind a proxy, the database and the clocks.
+
+work    IMAP on Dovecot, SMTP, and a calendar on Cyrus, which sends invitations through a relay
+home    IMAP on Dovecot and SMTP
+gmail   mail and a calendar on the fake Google
+"""
 
 import itertools
+import shutil
+import signal
 import threading
+import tomllib
 from contextlib import ExitStack, closing
 from functools import partial
+from urllib.parse import urlsplit
 
+import pytest
 import tomlkit
+from sqlalchemy import func, select
 
-from tests.faults import tampering
+from tests.faults import clock, tampering
+from tests.faults.people import model_script
 from tests.faults.processes import Processes
 from tests.faults.proxy import Proxy
+from tests.support.cyrus import Cyrus
 from tests.support.dovecot import Dovecot
+from tests.support.google_fake import google_fake
 from tests.support.model_server import ModelServer
 from tests.support.postgres import Postgres
+from tests.support.servers import wait_for
 from tests.support.smtp import SmtpServer
 from triage.approvals.service import Approvals
+from triage.db import tables
 from triage.db.database import Database
 from triage.settings import load_settings
 
-ACCOUNTS = ("work", "home")
+ACCOUNTS = ("work", "home", "gmail")
 WORKERS = 2
-PRIVATE = "marzipan"  # in every mail and draft, and to be in no log
-ASKS, TELLS = "Could you confirm", "For your records"
+PATIENCE = 120  # seconds
 
 
-class FlakySmtp(SmtpServer):
-    """`once` is what to do with the next mail: a refusal, or "drop" to take it and hang up without a word."""
-
-    once = None
-
-    async def handle_DATA(self, server, session, envelope):
-        once, self.once = self.once, None
-        if once not in (None, "drop"):
-            return once
-        self.received.append(envelope)
-        if once:
-            server.transport.abort()
-        return "250 OK"
-
-
-def script(serial, request):
-    """Sorts by the wording, and drafts replies that each have a reference of their own."""
-    if request.tools:
-        if "The reply was sent" in request.text:
-            return [("done", {})]
-        return [("write_email", {"body": f"Yes, the {PRIVATE} is on its way. Draft-{next(serial)}."})]
-    if "operations" in request.schema["properties"]:
-        return {"operations": []}
-    newest = request.text.rpartition("Newest mail:")[2]
-    label = "respond" if ASKS in newest else "notify" if TELLS in newest else "ignore"
-    return {"reason": "Scripted.", "label": label, "urgent": False}
+class Stalled(Exception):
+    pass
 
 
 class World:
-    def __init__(self, folder, database, changes=()):
-        self.folder, self.database = folder, database
+    """It does without a server whose program is not installed, and `missing` says which."""
+
+    def __init__(self, folder, database, accounts=ACCOUNTS, changes=()):
+        self.folder, self._database, self._wanted = folder, database, accounts
         self.traps = folder / "traps"
         self.database_is_up = threading.Lock()  # so that the owner always knows whether a verdict was stored
-        self._changes = (tampering.shorten_waits, partial(tampering.obey_traps, self.traps), *changes)
+        self.ended = threading.Event()
+        self.apps, self.proxies, self.missing = {}, {}, []
+        self.smtp = self.relay = self.cyrus = self.google = None
+        self._accounts = {}
+        self._changes = [tampering.shorten_waits, tampering.shorten_calls, partial(tampering.obey_traps, self.traps)]
+        self._changes += changes
 
     def __enter__(self):
         with ExitStack() as stack:
-            enter = stack.enter_context
+            self._enter = stack.enter_context
             self.traps.mkdir(parents=True)
-            self.postgres = enter(Postgres()) if self.database == "postgres" else None
-            self.dovecot = enter(Dovecot(config="mail_max_userip_connections = 100"))
-            self.apps = {name: self.dovecot.user() for name in ACCOUNTS}
-            self.smtp = enter(FlakySmtp())
-            self.imap_proxy, self.smtp_proxy = enter(Proxy(self.dovecot.port)), enter(Proxy(self.smtp.port))
-            self.model = enter(ModelServer(partial(script, itertools.count()), delay=0.02))
-            # On Postgres the workers share no folder.
-            self.homes = [self.folder / f"home{number if self.postgres else ''}" for number in range(WORKERS)]
-            self._configure()
-            settings = load_settings(self.homes[0])
-            self.db = enter(closing(Database(settings.database_url)))
-            self.approvals = Approvals(self.db, settings)
-            self.processes = enter(Processes(self.folder))
-            self.workers = [self._start(home) for home in self.homes]
+            self.postgres = self._enter(Postgres()) if self._database == "postgres" else None
+            if {"work", "home"} & set(self._wanted):
+                self._add_imap_accounts()
+            if "work" in self.apps:
+                self._add_caldav()
+            if "gmail" in self._wanted or not self.apps:
+                self._add_gmail_account()
+            self.calendars = [name for name, account in self._accounts.items() if "calendar" in account]
+            self.delivered = {name: [] for name in self.apps}  # Message-IDs
+            self._start_triage()
             self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *_):
         self._stack.close()
 
+    @property
+    def services(self):
+        return {*self.proxies, *(["Postgres"] if self.postgres else [])}
+
     def restart(self, worker):
         place = self.workers.index(worker)
-        self.workers[place] = self._start(self.homes[place])
+        self.workers[place] = self._start_worker(place)
 
-    def _start(self, home):
-        return self.processes.start("worker", home, *self._changes)
+    def lift_traps(self):
+        """Those that never fired."""
+        for proxy in self.proxies.values():
+            proxy.disarm()
+        for file in self.traps.iterdir():
+            file.unlink()
+        for worker in self.workers:
+            worker.signal(signal.SIGCONT)
 
-    def _configure(self):
+    def wait_for(self, condition, what):
+        """The condition's first true value."""
+        try:
+            value = wait_for(lambda: condition() or self.ended.is_set(), PATIENCE)
+        except AssertionError:
+            raise Stalled(f"waited {PATIENCE} s for {what}") from None
+        if self.ended.is_set():
+            raise Stalled(f"the run ended while waiting for {what}")
+        return value
+
+    def count(self, table, *conditions):
+        with self.database_is_up, self.db.read() as connection:
+            return connection.scalar(select(func.count()).select_from(table).where(*conditions))
+
+    def is_decided(self, message_id):
+        return self.count(tables.mails, tables.mails.c.message_id == message_id, tables.mails.c.label.is_not(None))
+
+    def _if_installed(self, server):
+        try:
+            return self._enter(server())
+        except pytest.skip.Exception as skipped:
+            self.missing.append(skipped.msg)
+
+    def _proxy(self, port, *services):
+        proxy = self._enter(Proxy(port))
+        self.proxies |= dict.fromkeys(services, proxy)
+        return proxy
+
+    def _add_imap_accounts(self):
+        if dovecot := self._if_installed(partial(Dovecot, config="mail_max_userip_connections = 100")):
+            self.smtp = self._enter(SmtpServer())
+            imap, smtp = self._proxy(dovecot.port, "IMAP"), self._proxy(self.smtp.port, "SMTP")
+            for name in sorted({"work", "home"} & set(self._wanted)):
+                self.apps[name] = dovecot.user()
+                self._accounts[name] = {
+                    "address": f"{name}@example.org",
+                    "mail": self.apps[name].settings | {"port": imap.port, "security": "none"},
+                    "send": self.smtp.settings | {"port": smtp.port},
+                }
+
+    def _add_caldav(self):
+        self.relay = self._enter(SmtpServer())
+        if cyrus := self._if_installed(partial(Cyrus, self._proxy(self.relay.port, "relay").port)):
+            self.cyrus = cyrus.user("work")
+            proxy = self._proxy(cyrus.http_port, "CalDAV")
+            self._accounts["work"]["calendar"] = self.cyrus.calendar_settings | {"url": proxy.url}
+        else:
+            del self.proxies["relay"]
+
+    def _add_gmail_account(self):
+        self.google = self.apps["gmail"] = self._enter(google_fake("gmail@example.org"))
+        self._accounts |= tomllib.loads(self.google.toml("gmail"))["accounts"]
+        proxy = self._proxy(urlsplit(self.google.url).port, "Gmail", "Google Calendar")
+        self._accounts["gmail"]["google"]["api_url"] = proxy.url
+
+    def _start_triage(self):
+        model = self._enter(ModelServer(partial(model_script, itertools.count()), delay=0.02))
+        through_proxy = f"{self._proxy(model.port, 'model').url}/v1"
         config = {
             "undo_seconds": 0.3,
-            "poll_seconds": 1,
-            "slots": 4,
+            "poll_seconds": 0.5,
+            "slots": 6,
             "memory": {"embedding_model": "none"},
-            "model": self.model.settings(timeout_seconds=2, retries=1, daily_dollars=1000),
-            "accounts": {
-                name: {
-                    "address": f"{name}@example.org",
-                    "mail": app.settings | {"port": self.imap_proxy.port, "security": "none"},
-                    "send": self.smtp.settings | {"port": self.smtp_proxy.port},
-                }
-                for name, app in self.apps.items()
-            },
+            "model": model.settings(
+                base_url=through_proxy, timeout_seconds=tampering.CALL_SECONDS, retries=1, daily_dollars=1000
+            ),
+            "accounts": self._accounts,
         }
         if self.postgres:
             config["database"] = self.postgres.new_database()
-        for home in self.homes:
-            home.mkdir(exist_ok=True)
-            (home / "triage.toml").write_text(tomlkit.dumps(config))
+        # On Postgres each worker has a machine of its own. The owner uses the first.
+        self._homes = [self.folder / f"home{number if self.postgres else ''}" for number in range(WORKERS)]
+        first = self._homes[0]
+        first.mkdir()
+        (first / "triage.toml").write_text(tomlkit.dumps(config))
+        settings = load_settings(first)
+        self.db = self._enter(closing(Database(settings.database_url)))
+        if self.google:
+            self.google.sign_in(self.db, first, "gmail").close()
+        for home in set(self._homes) - {first}:
+            shutil.copytree(first, home)
+        self.clocks = [clock.WallClock(home / "clock") for home in self._homes]
+        self.approvals = Approvals(self.db, settings, self.clocks[0])
+        self.processes = self._enter(Processes(self.folder))
+        self.workers = [self._start_worker(place) for place in range(WORKERS)]
+
+    def _start_worker(self, place):
+        on_its_clock = partial(clock.follow, self.clocks[place].file)
+        return self.processes.start("worker", self._homes[place], on_its_clock, *self._changes)

@@ -3,15 +3,30 @@ import pytest
 from tests.faults import harness, tampering
 
 
+def kinds_of_violation(report):
+    return {violation.partition(":")[0] for violation in report.violations}
+
+
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
-def test_under_faults_no_mail_is_lost_and_only_what_was_approved_is_sent_once(tmp_path, database):
+def test_under_faults_no_mail_is_lost_and_only_what_was_approved_is_done_once(tmp_path, database):
     plan = harness.short_plan(database)
     report = harness.run(tmp_path, database, plan, seed=1)
     assert report.violations == []
-    assert report.counts["approvals: sent"] and report.counts["jobs taken over"]
+    assert report.counts["replies approved"] and report.counts["meetings approved"] and report.counts["jobs taken over"]
+    if report.missing:
+        pytest.skip(f"the other parts passed, but {' and '.join(report.missing)}")
+    assert report.faults.total() == sum(map(len, plan.lanes))
 
 
 def test_the_harness_fails_when_the_outbox_claim_is_removed(tmp_path):
-    plan = harness.Plan([["kill after the final dot"]])
+    plan = harness.Plan([["kill: after the final dot at SMTP"]], accounts=("home",))
     report = harness.run(tmp_path, "sqlite", plan, seed=1, changes=[tampering.remove_the_claim])
-    assert {violation.partition(":")[0] for violation in report.violations} == {"sent twice"}
+    if report.missing:
+        pytest.skip(report.missing[0])
+    assert kinds_of_violation(report) == {"sent twice"}
+
+
+def test_the_harness_fails_when_the_reservation_of_a_meetings_time_is_removed(tmp_path):
+    plan = harness.Plan([["Google Calendar: delay before booking"] * 2], accounts=("gmail",), meetings=1, rivalry=1)
+    report = harness.run(tmp_path, "sqlite", plan, seed=1, changes=[tampering.remove_the_reservation])
+    assert kinds_of_violation(report) == {"hour booked twice"}
