@@ -90,7 +90,7 @@ def test_a_meeting_that_is_still_ahead_keeps_its_time_busy(office):
     office.start(model_that([meeting]), busy=[], retention=KEEP).receive()
     office.verdict("accept")
     expire_after(office, 25)
-    assert count(office, "outbox") == 1
+    assert count(office, "outbox") == 2  # the booking and the invitation
     expire_after(office, 10)
     assert count(office, "outbox") == 0
 
