@@ -96,7 +96,8 @@ class Endpoint:
 
     def _attempt(self, request: Request, purpose: Purpose, tokens: int) -> AIMessage | _Failed:
         client = self._connect()
-        worst = self._priced(purpose, tokens, self.choice.max_output_tokens)
+        call = Call(purpose.account, purpose.mail_id, self._clock(), purpose.task, self.name, tokens, 0, 0, None)
+        worst = _priced(call, tokens, self.choice.max_output_tokens)
         reservation = self._budget.reserve(replace(worst, reserved=True), self.choice.timeout_seconds)
         used = None
         try:
@@ -111,10 +112,10 @@ class Endpoint:
             if failure is Failure.CUT_OFF:
                 used = worst
             elif failure in (Failure.TIMEOUT, Failure.UNREADABLE):
-                used = replace(self._priced(purpose, tokens, 0), at=worst.at)  # it arrived, and may be billed
+                used = _priced(call, tokens, 0)  # it arrived, and may be billed
             return _Failed(failure, errors.retry_after(error))
         else:
-            used = replace(self._measured(purpose, answer, tokens), at=worst.at)
+            used = _measured(call, answer)
             return answer
         finally:
             self._budget.settle(reservation, used)
@@ -158,25 +159,17 @@ class Endpoint:
     def _describe(self, failure: Failure) -> str:
         return f"{self.name} {failure.value.format(url=self.choice.url)}"
 
-    def _measured(self, purpose: Purpose, answer: AIMessage, estimate: int) -> Call:
-        counted = answer.usage_metadata
-        if not counted or not counted["total_tokens"]:
-            # A server that counts nothing must not escape the budget.
-            return self._priced(purpose, estimate, estimate_tokens([answer]))
-        details: dict[str, Any] = dict(counted.get("input_token_details", {}))
-        written = details.get("cache_creation") or details.get("ephemeral_5m_input_tokens") or 0
-        read = details.get("cache_read") or 0
-        return self._priced(purpose, counted["input_tokens"], counted["output_tokens"], read, written)
 
-    def _priced(self, purpose: Purpose, sent: int, received: int, cached: int = 0, written: int = 0) -> Call:
-        return Call(
-            account=purpose.account,
-            mail_id=purpose.mail_id,
-            at=self._clock(),
-            task=purpose.task,
-            model=self.name,
-            input_tokens=sent,
-            cached_tokens=cached,
-            output_tokens=received,
-            dollars=price(self.name, sent, received, cached, written),
-        )
+def _measured(call: Call, answer: AIMessage) -> Call:
+    counted = answer.usage_metadata
+    if not counted or not counted["total_tokens"]:
+        # A server that counts nothing must not escape the budget.
+        return _priced(call, call.input_tokens, estimate_tokens([answer]))
+    details: dict[str, Any] = dict(counted.get("input_token_details", {}))
+    written = details.get("cache_creation") or details.get("ephemeral_5m_input_tokens") or 0
+    return _priced(call, counted["input_tokens"], counted["output_tokens"], details.get("cache_read") or 0, written)
+
+
+def _priced(call: Call, sent: int, received: int, cached: int = 0, written: int = 0) -> Call:
+    dollars = price(call.model, sent, received, cached, written)
+    return replace(call, input_tokens=sent, cached_tokens=cached, output_tokens=received, dollars=dollars)

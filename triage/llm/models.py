@@ -15,11 +15,11 @@ from pydantic import BaseModel, ValidationError
 from triage.db.database import Database
 from triage.db.usage import Totals
 from triage.domain import Clock, storable, system_clock
+from triage.llm import ignore_tracing_variables
 from triage.llm.budget import Budget
 from triage.llm.endpoint import Endpoint, Purpose, Request
 from triage.llm.errors import Failure, ModelMisbehaved
 from triage.llm.providers import build_chat_model
-from triage.llm.tracing import ignore_tracing_variables
 from triage.settings.model import TASKS, ModelChoice, ModelSettings, Task
 
 if TYPE_CHECKING:
