@@ -12,8 +12,7 @@ from tests.support.servers import free_port
 from tests.support.smtp import SmtpServer
 from triage.deadline import deadline
 from triage.domain import Address, Unclear
-from triage.providers.caldav.calendar import CaldavCalendar
-from triage.providers.caldav.dav import XMLNS, same_service
+from triage.providers.caldav.calendar import XMLNS, CaldavCalendar, same_service
 from triage.providers.caldav.settings import CaldavSettings
 from triage.scheduling.calendar import CalendarError
 

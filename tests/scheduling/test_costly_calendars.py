@@ -9,7 +9,7 @@ from tests.support.costly_ical import FULL, SERIES, SPRING, ZONES, hour_in, zone
 from tests.support.ical import calendar
 from triage.providers.ics.calendar import IcsCalendar
 from triage.providers.ics.settings import IcsSettings
-from triage.scheduling import cpu_budget, events
+from triage.scheduling import events
 from triage.scheduling.calendar import CalendarError
 from triage.scheduling.invitation import MAX_CHARACTERS, read_invitation
 
@@ -23,7 +23,7 @@ def busy(text):
 
 @pytest.fixture
 def small_budget(monkeypatch):
-    monkeypatch.setattr(cpu_budget, "MAX_SECONDS", 0.05)
+    monkeypatch.setattr(events, "MAX_CPU_SECONDS", 0.05)
 
 
 @pytest.mark.parametrize("name", COSTLY)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from triage.deadline import remaining
-from triage.domain import TriageError, Unclear, storable
+from triage.domain import NotDone, TriageError, Unclear, storable
 from triage.settings.ambient import ToolServer
 from triage.settings.base import SettingsError, read_secret
 
@@ -22,12 +22,8 @@ _CLOSING_SECONDS = 5
 T = TypeVar("T")
 
 
-class ToolServerError(TriageError):
+class ToolServerError(NotDone):
     """No tool was called."""
-
-    def __init__(self, message: str, *, temporary: bool = False) -> None:
-        super().__init__(message)
-        self.temporary = temporary
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,15 @@
 
 import math
 import re
+import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from inspect import CO_GENERATOR
+from time import monotonic, thread_time
+from types import FrameType
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -17,7 +21,6 @@ from icalendar.timezone import tzp
 
 from triage.domain import Owner, Span
 from triage.scheduling.calendar import CalendarError
-from triage.scheduling.cpu_budget import CpuBudget
 from triage.scheduling.slots import in_order, in_utc
 
 TIME_PROPERTIES = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
@@ -25,6 +28,9 @@ ZONE_MARGIN = timedelta(days=2)  # dates and floating times have no zone until t
 MAX_A_DAY = 24
 MAX_OBSERVANCES = 300  # STANDARD and DAYLIGHT parts, in all the zones that a text defines for itself
 LAST_YEAR = 2100
+MAX_CPU_SECONDS = 0.6
+REFILL_SECONDS = 0.005  # for each event or series, so that a calendar is never refused for its size alone
+_LIBRARIES = ("dateutil", "icalendar", "recurring_ical_events")
 
 # A space before a fold is content. Blank lines go, since the library takes quadratic time over a run of them.
 _LINE_END = re.compile(r"(?<![ \t])[ \t]+[\r\n]+(?![ \t\r\n])|[\r\n]+")
@@ -220,3 +226,42 @@ def _word(properties: Any, name: str) -> str:
 def _all(component: icalendar.Component, name: str) -> list[Any]:
     value = component.get(name, [])
     return value if isinstance(value, list) else [value]
+
+
+class _Exhausted(BaseException):
+    """Not an Exception, which the libraries catch."""
+
+
+class CpuBudget:
+    """A token bucket for one reading of a calendar. After a refusal, what was parsed must not be used again.
+
+    dateutil looks for 30 February until the year 9999 without yielding, and rules, zones and exceptions multiply each
+    other's cost in more ways than checks can foresee. So a trace function, private to its thread, interrupts it.
+    """
+
+    def __init__(self) -> None:
+        self._left = MAX_CPU_SECONDS
+
+    @contextmanager
+    def spending(self, what: str) -> Iterator[None]:
+        earliest, limit = monotonic() + self._left, thread_time() + self._left
+
+        def on_call(frame: FrameType, *_: object) -> None:
+            # The first clock is far cheaper to read. An exception would be lost in a finaliser or a closing generator.
+            if (
+                monotonic() > earliest
+                and frame.f_globals.get("__name__", "").startswith(_LIBRARIES)
+                and not frame.f_code.co_flags & CO_GENERATOR
+                and thread_time() > limit
+            ):
+                raise _Exhausted
+
+        previous = sys.gettrace()
+        sys.settrace(on_call)
+        try:
+            yield
+        except _Exhausted:
+            raise CalendarError(f"{what} takes too long to work out; it may repeat very often, or never") from None
+        finally:
+            sys.settrace(previous)
+        self._left = min(MAX_CPU_SECONDS, limit - thread_time() + REFILL_SECONDS)

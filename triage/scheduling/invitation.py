@@ -11,7 +11,6 @@ import icalendar
 from triage.domain import Address, Meeting, Span, storable
 from triage.scheduling import events
 from triage.scheduling.calendar import CalendarError
-from triage.scheduling.cpu_budget import CpuBudget
 
 MAX_CHARACTERS = 200_000
 MAX_TITLE = 300
@@ -62,7 +61,7 @@ def read_invitation(text: str, zone: ZoneInfo) -> Invitation | None:
         calendar = events.parse(storable(text))[0]
         # A series comes before its changed occurrences.
         event: Any = min(calendar.walk("VEVENT"), key=lambda event: "RECURRENCE-ID" in event)
-        with CpuBudget().spending("the invitation"):
+        with events.CpuBudget().spending("the invitation"):
             span = events.span_of(event, zone)
     except (CalendarError, AttributeError, ValueError, TypeError, OverflowError):
         return None
