@@ -11,7 +11,7 @@ from triage.db import usage
 from triage.db.database import Database
 from triage.llm.errors import BudgetSpent, ModelUnavailable
 from triage.llm.models import Models
-from triage.llm.prices import price
+from triage.llm.providers import price
 from triage.settings.model import ModelSettings
 
 HAIKU = "anthropic:claude-haiku-4-5"

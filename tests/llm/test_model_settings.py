@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from triage.llm.privacy import describe_destination
+from triage.llm.providers import describe_destination
 from triage.settings.base import SettingsError
 from triage.settings.loading import parse_settings
 from triage.settings.model import ModelSettings

@@ -299,7 +299,7 @@ def test_calls_run_side_by_side(provider):
 
 def test_langchain_is_not_loaded_before_the_first_call():
     code = """
-import sys, triage.llm.privacy, triage.llm.prompts
+import sys, triage.llm.providers, triage.llm.prompts
 from triage.llm.models import Models, ModelSettings
 Models(ModelSettings(name="openai:m"), None).get("reply")
 print(*{name.partition(".")[0] for name in sys.modules})

@@ -10,7 +10,7 @@ from typer import Option
 from triage.cli.output import command_group, tell
 from triage.cli.terminal import Prompts
 from triage.domain import TriageError
-from triage.llm.privacy import describe_destination
+from triage.llm.providers import describe_destination
 from triage.providers.base import ROLES, login_command, one_secret
 from triage.providers.presets import PRESETS
 from triage.settings import default_home

@@ -18,7 +18,6 @@ from triage.llm import errors, providers
 from triage.llm.breaker import Breaker
 from triage.llm.budget import Budget
 from triage.llm.errors import NEEDS_OWNER, TRANSIENT, Failure, ModelMisbehaved, ModelUnavailable, ToolsUnsupported
-from triage.llm.prices import price
 from triage.settings.base import SettingsError
 from triage.settings.model import ModelChoice, Task
 
@@ -171,5 +170,5 @@ def _measured(call: Call, answer: AIMessage) -> Call:
 
 
 def _priced(call: Call, sent: int, received: int, cached: int = 0, written: int = 0) -> Call:
-    dollars = price(call.model, sent, received, cached, written)
+    dollars = providers.price(call.model, sent, received, cached, written)
     return replace(call, input_tokens=sent, cached_tokens=cached, output_tokens=received, dollars=dollars)

@@ -1,17 +1,18 @@
-"""Everything in which the four providers' clients differ."""
+"""Everything in which the four providers differ: their clients, their prices, and where they take mail."""
 
 from __future__ import annotations
 
 import hashlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies_environment
 
 from triage.settings.base import SettingsError, read_secret
-from triage.settings.model import ModelChoice
+from triage.settings.model import TASKS, ModelChoice, ModelSettings
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -23,6 +24,12 @@ _USUAL_KEYS = {
     "google_genai": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
 }
 _NO_KEY = "none"  # given no key at all, each client looks for one in the environment
+_SENT = {
+    "classify": "new mail that is not settled locally, with its thread and your triage preferences",
+    "reply": "mail to be answered, with its thread, earlier mail with that person, your free times and preferences",
+    "learn": "your edits and feedback, with the drafts and preferences that they concern",
+    "judge": "the cases and drafts of `triage eval`",
+}
 
 
 def build_chat_model(choice: ModelChoice) -> BaseChatModel:
@@ -111,3 +118,54 @@ def prepare(choice: ModelChoice, messages: Sequence[BaseMessage]) -> tuple[list[
         if choice.provider == "openai" and choice.at_provider:
             return [first, *rest], {"prompt_cache_key": hashlib.sha256(first.text.encode()).hexdigest()[:32]}
     return [first, *rest], {}
+
+
+def price(
+    model_name: str, input_tokens: int, output_tokens: int, cached_tokens: int = 0, cache_write_tokens: int = 0
+) -> float | None:
+    """US dollars for one call to `provider:model`, or None if unknown. `input_tokens` includes both cache counts."""
+    provider, _, model = model_name.partition(":")
+    if provider == "ollama":
+        return None if _is_ollama_cloud(model_name) else 0.0
+
+    from genai_prices import Usage, calc_price  # it ships its table of list prices, and fetches nothing
+
+    read = min(cached_tokens, input_tokens)
+    used = Usage(
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        cache_read_tokens=read,
+        cache_write_tokens=min(cache_write_tokens, input_tokens - read),
+    )
+    try:
+        return float(calc_price(used, model, provider_id=provider.removesuffix("_genai")).total_price)
+    except LookupError:
+        return None
+
+
+def _is_ollama_cloud(model_name: str) -> bool:
+    """Whether a local Ollama would pass this model's calls on to its hosted service."""
+    return model_name.startswith("ollama:") and model_name.endswith((":cloud", "-cloud"))
+
+
+def describe_destination(settings: ModelSettings) -> str:
+    """What goes to which model, and where that is: one line for each."""
+    sent = defaultdict(list)
+    for task in TASKS:
+        if choice := settings.for_task(task):
+            sent[f"{choice.name} {_place(choice)}"].append(_SENT[task])
+    if not sent:
+        return "No model is named, so no mail leaves this machine for one."
+    lines = [f"{destination} is sent: {'; '.join(what)}." for destination, what in sent.items()]
+    if settings.never_send:
+        lines.append(f"Never sent: mail of {', '.join(settings.never_send)}.")
+    return "\n".join(lines)
+
+
+def _place(choice: ModelChoice) -> str:
+    url = urlsplit(choice.url)
+    if _is_ollama_cloud(choice.name or ""):
+        return f"in Ollama's cloud (off this machine, by way of {url.netloc})"
+    if choice.on_loopback:
+        return f"at {url.netloc} (on this machine, unless that server passes it on)"
+    return f"at {url.netloc} (off this machine{', unencrypted' if url.scheme == 'http' else ''})"

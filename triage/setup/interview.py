@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from triage.domain import TriageError
-from triage.llm.privacy import describe_destination
+from triage.llm.providers import describe_destination
 from triage.providers import PROVIDERS
 from triage.providers.base import Role
 from triage.providers.presets import Preset, preset_for

@@ -15,7 +15,7 @@ from triage.classify.advice import THREAD_CHARS, Sorting, system_text
 from triage.classify.stages import local_label
 from triage.domain import Label, Owner
 from triage.evals.backtest.replay import Outcome, Replayed
-from triage.llm.prices import price
+from triage.llm.providers import price
 from triage.settings.classify import ClassifySettings
 
 TRIED = {
