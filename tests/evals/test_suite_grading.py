@@ -1,8 +1,8 @@
 import pytest
 
 from triage.evals.suite.cases import ExpectedChange, ExpectedTools
-from triage.evals.suite.grading import grade_changes, grade_tools
 from triage.evals.suite.results import Observed, ObservedCall, ObservedChange
+from triage.evals.suite.running import grade_changes, grade_tools
 
 SEARCH, ASK, WRITE, DONE = (ObservedCall(tool=name) for name in ("search_mail", "question", "write_email", "done"))
 REFUSED = ObservedCall(tool="question", refused=True)

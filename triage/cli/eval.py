@@ -1,3 +1,4 @@
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -11,12 +12,11 @@ from typer.core import TyperGroup
 from triage.cli.output import AccountOption, AsJson, complain, show, show_json, show_table, tell
 from triage.db.database import Database
 from triage.domain import TriageError, system_clock
-from triage.evals.suite import files, results
-from triage.evals.suite.cases import Case, Level
-from triage.evals.suite.files import SHIPPED, read_run, read_set
-from triage.evals.suite.models import WatchedModels, chosen_models
-from triage.evals.suite.results import Run
-from triage.evals.suite.running import run_set
+from triage.evals.suite import results
+from triage.evals.suite.cases import SHIPPED, Case, Level, corrections, read_set
+from triage.evals.suite.playing import WatchedModels
+from triage.evals.suite.results import Run, read_run
+from triage.evals.suite.running import chosen_models, run_set
 from triage.settings import load_settings
 
 UNDER_THRESHOLD = 3  # an exit status that no error has
@@ -65,7 +65,7 @@ def run(
 
     name = str(cases or "the shipped set")
     done = run_set(found, name, models, settings.classify, levels=level or (), limit=limit, progress=_progress)
-    files.write_private(output, done.model_dump_json(indent=1) + "\n")
+    _write_private(output, done.model_dump_json(indent=1) + "\n")
     if as_json:
         show_json(_summary(done) | done.model_dump(mode="json") | {"path": output})
     else:
@@ -106,15 +106,25 @@ def export(file: Annotated[Path, typer.Argument(help="A new JSONL file.")], acco
     settings = load_settings()
     name = settings.account_name(account)
     with closing(Database(settings.database_url)) as db, db.read() as connection:
-        found = list(files.corrections(connection, name, settings.accounts[name].owner))
+        found = list(corrections(connection, name, settings.accounts[name].owner))
     cases = [case for case in found if case]
     if lost := len(found) - len(cases):
         tell(f"Corrections left out, because their mail is no longer stored or is malformed: {lost}")
     if not cases:
         raise TriageError("there are no corrections to export; `triage correct` makes one")
-    files.write_private(file, files.as_lines(cases))
+    _write_private(file, "".join(case.model_dump_json(by_alias=True, exclude_defaults=True) + "\n" for case in cases))
     count = f"{len(cases)} case{'s' * (len(cases) != 1)}"
     tell(f"Wrote {count} to {file}. It holds your mail, so only you can read it; take care where you copy it.")
+
+
+def _write_private(path: Path, text: str) -> None:
+    """A new file that only its owner can read."""
+    try:
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except FileExistsError:
+        raise TriageError(f"{path} exists already; choose another name") from None
+    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+        file.write(text)
 
 
 def _progress(cases: Sequence[Case]) -> Iterable[Case]:

@@ -2,13 +2,14 @@
 
 import os
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, timedelta
 from pathlib import Path
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
 from langgraph.checkpoint.memory import InMemorySaver
 
 from memory import Change, Event, Memory, MemoryFault
@@ -20,17 +21,72 @@ from triage.agent.state import History, Outcome
 from triage.approvals import corrections, lessons
 from triage.approvals.service import Approvals
 from triage.db import jobs, mails
-from triage.domain import Card, Decision, Label, Meeting, Notice, Priority, Question, TriageError, Verdict, VerdictKind
+from triage.domain import (
+    Card,
+    Decision,
+    Label,
+    Meeting,
+    Notice,
+    Priority,
+    Question,
+    TriageError,
+    Verdict,
+    VerdictKind,
+    system_clock,
+)
 from triage.evals.suite.cases import NEWEST_ID, Case, Feedback, KnownPreference, Level, build_mails
-from triage.evals.suite.models import WatchedModels
 from triage.evals.suite.results import Observed, ObservedCall, ObservedChange
-from triage.llm.models import Models, T
+from triage.llm.endpoint import Endpoint, Purpose
+from triage.llm.errors import ModelUnavailable
+from triage.llm.models import Model, Models, T
+from triage.llm.providers import build_chat_model
 from triage.settings import Settings
 from triage.settings.classify import ClassifySettings
+from triage.settings.model import ModelChoice, ModelSettings, Task
 from triage.worker.services import Services, open_services
 from triage.worker.tasks import TASKS
 
 ACCOUNT = "eval"
+_TO_ANSWER = Decision(label=Label.RESPOND, reason="The case expects a reply.", decided_by="owner")
+
+
+class _Watched(Model):
+    def __init__(self, endpoint: Endpoint, purpose: Purpose, failures: list[TriageError]) -> None:
+        super().__init__(endpoint, purpose)
+        self._failures = failures
+
+    def structured(self, system: str, user: str, schema: type[T]) -> T:
+        try:
+            return super().structured(system, user, schema)
+        except TriageError as error:
+            self._failures.append(error)
+            raise
+
+
+class WatchedModels(Models):
+    """The daemon carries on when a model fails; an evaluation has to know that it did.
+
+    Usage is kept in memory, and the clock stands still, so the daily budget is a cap on the whole run.
+    """
+
+    def __init__(
+        self, settings: ModelSettings, build: Callable[[ModelChoice], BaseChatModel] = build_chat_model
+    ) -> None:
+        started = system_clock()
+        super().__init__(settings, None, lambda: started, build=build)
+        self._failures: list[TriageError] = []
+
+    def get(self, task: Task, account: str = "", mail_id: str | None = None) -> Model | None:
+        endpoint = self._endpoints.get(task)
+        return _Watched(endpoint, Purpose(task, account, mail_id), self._failures) if endpoint else None
+
+    def take_failure(self) -> str:
+        """How sorting or learning failed since the last look, if it did. An unavailable model is raised."""
+        failure = self._failures.pop() if self._failures else None
+        self._failures.clear()
+        if isinstance(failure, ModelUnavailable):
+            raise failure
+        return str(failure or "")
 
 
 class Recorder(InMemorySaver):
@@ -86,10 +142,10 @@ def _write_maildir(case: Case, root: Path) -> None:
     for folder in (root, root / ".Sent"):
         for part in ("cur", "new", "tmp"):
             (folder / part).mkdir(parents=True)
-    for position, built_mail in enumerate(build_mails(case)):
-        received = int(built_mail.mail.date.timestamp())
-        file = root / (".Sent" if built_mail.mail.outgoing else "") / "new" / f"{received}.R{position}.eval"
-        file.write_bytes(built_mail.raw)
+    for position, (raw, mail) in enumerate(build_mails(case)):
+        received = int(mail.date.timestamp())
+        file = root / (".Sent" if mail.outgoing else "") / "new" / f"{received}.R{position}.eval"
+        file.write_bytes(raw)
         os.utime(file, (received, received))
 
 
@@ -115,9 +171,6 @@ def _remember(memory: Memory, case: Case, preference: KnownPreference) -> None:
         raise MemoryFault("it cannot be learned; give one short sentence that no other preference overrules")
 
 
-_TO_ANSWER = Decision(label=Label.RESPOND, reason="The case expects a reply.", decided_by="owner")
-
-
 def play(case: Case, levels: Collection[Level], models: WatchedModels, classify: ClassifySettings) -> Observed:
     recorder = Recorder()
     with scratch_home(case, models, classify, recorder) as services:
@@ -136,7 +189,7 @@ def play(case: Case, levels: Collection[Level], models: WatchedModels, classify:
 def _sort(current: MailContext, models: WatchedModels) -> dict[str, Any]:
     decision = sorting.decision_for(current)
     if failure := models.take_failure():  # the local decision that stood in is not the model's
-        return {"reason": str(failure)}
+        return {"reason": failure}
     return {"label": decision.label, "decided_by": decision.decided_by, "reason": decision.reason}
 
 
@@ -194,7 +247,7 @@ def _learn(services: Services, current: MailContext, feedback: Feedback, models:
             lessons.queue(connection, current.mail, event, current.now)
     _do_jobs(services, "learn")
     changes = [_changed(change) for change in memory.history() if change.ref not in known]
-    return {"changes": changes, "learning_failure": str(models.take_failure() or "")}
+    return {"changes": changes, "learning_failure": models.take_failure()}
 
 
 def _card(current: MailContext, feedback: Feedback) -> Card:

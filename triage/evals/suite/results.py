@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, ValidationError
 
 from triage.db.usage import Totals
 from triage.domain import Frozen, Label, TriageError
-from triage.evals.suite.cases import Level
+from triage.evals.suite.cases import Level, first_problem, read_text
 
 NO_ANSWER = "no answer"
 
@@ -105,6 +106,13 @@ class Run(Frozen):
         labelled = (result for result in self.results if Level.LABELS in result.grades)
         found = Counter((result.expected_label, result.observed.label or NO_ANSWER) for result in labelled)
         return {wanted: {given: found[wanted, given] for given in (*Label, NO_ANSWER)} for wanted in Label if found}
+
+
+def read_run(path: Path) -> Run:
+    try:
+        return Run.model_validate_json(read_text(path))
+    except ValidationError as error:
+        raise TriageError(f"{path} is not a run that `triage eval` saved: {first_problem(error)}") from None
 
 
 @dataclass(frozen=True)

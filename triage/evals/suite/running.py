@@ -4,20 +4,39 @@ import hashlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 import memory
 import triage
-from triage.domain import Postponed, TriageError, system_clock
-from triage.evals.suite import grading
-from triage.evals.suite.cases import Case, Level, build_mails
-from triage.evals.suite.grading import judge_draft
-from triage.evals.suite.models import WatchedModels
-from triage.evals.suite.playing import play
-from triage.evals.suite.results import Grade, Observed, Result, Run, Versions
-from triage.llm.errors import BudgetSpent, ModelUnavailable
+from triage.domain import Label, Postponed, TriageError, system_clock
+from triage.evals.suite.cases import (
+    Argument,
+    Case,
+    ExpectedCall,
+    ExpectedChange,
+    ExpectedDraft,
+    ExpectedTools,
+    Level,
+    build_mails,
+    first_problem,
+)
+from triage.evals.suite.playing import WatchedModels, play
+from triage.evals.suite.results import Grade, Observed, ObservedCall, ObservedChange, Result, Run, Versions
+from triage.llm.errors import BudgetSpent, ModelMisbehaved, ModelUnavailable
+from triage.llm.models import Model
+from triage.llm.prompts import render
 from triage.settings.classify import ClassifySettings
-from triage.settings.model import TASKS, ModelSettings, Task
+from triage.settings.model import TASKS, ModelChoice, ModelSettings, Task
 
+Wanted = TypeVar("Wanted")
+Actual = TypeVar("Actual")
+
+PASS = Grade(status="pass")
+_REASON_CHARACTERS = 200
+_MAIL_CHARACTERS = 6000
+_MAILS_SHOWN = 8
 _NEEDS: dict[Level, tuple[Task, ...]] = {Level.TOOLS: ("reply",), Level.DRAFTS: ("reply", "judge")}
 
 
@@ -72,7 +91,7 @@ def _out_of_reach(settings: ModelSettings, levels: Iterable[Level]) -> dict[Leve
 def _is_withheld(case: Case, settings: ModelSettings) -> bool:
     """The whole case is left out: the template would stand in for the model, and the judge would read the mail."""
     in_use = settings.never_send and any(map(settings.for_task, TASKS))
-    return bool(in_use) and any(built_mail.mail.withheld(settings.withholds) for built_mail in build_mails(case))
+    return bool(in_use) and any(mail.withheld(settings.withholds) for _, mail in build_mails(case))
 
 
 def _cause(error: ModelUnavailable | Postponed) -> str:
@@ -99,15 +118,146 @@ def _result(case: Case, levels: Collection[Level], models: WatchedModels, classi
 def _grades(case: Case, levels: Collection[Level], seen: Observed, models: WatchedModels) -> dict[Level, Grade]:
     expect, grades = case.expect, {}
     if Level.LABELS in levels and expect.label:
-        grades[Level.LABELS] = grading.grade_label(expect.label, seen)
+        grades[Level.LABELS] = grade_label(expect.label, seen)
     if Level.TOOLS in levels and expect.tools:
-        grades[Level.TOOLS] = grading.grade_tools(expect.tools, seen)
+        grades[Level.TOOLS] = grade_tools(expect.tools, seen)
     if Level.DRAFTS in levels and expect.draft and (judge := models.get("judge")):
-        grades[Level.DRAFTS] = grading.check_draft(expect.draft, seen) or judge_draft(judge, case, expect.draft, seen)
+        grades[Level.DRAFTS] = check_draft(expect.draft, seen) or judge_draft(judge, case, expect.draft, seen)
         models.take_failure()  # the judge's, which must not be laid on the next case
     if Level.LEARNING in levels and expect.changes is not None:
-        grades[Level.LEARNING] = grading.grade_changes(expect.changes, seen)
+        grades[Level.LEARNING] = grade_changes(expect.changes, seen)
     return grades
+
+
+def _fail(why: str) -> Grade:
+    return Grade(status="fail", why=why)
+
+
+def grade_label(expected: Label, seen: Observed) -> Grade:
+    if seen.label is None:
+        return _fail(seen.reason)
+    return PASS if seen.label == expected else _fail(f"{seen.label}, not {expected} ({seen.decided_by}: {seen.reason})")
+
+
+def grade_tools(expected: ExpectedTools, seen: Observed) -> Grade:
+    if seen.notice:
+        return _fail(seen.notice)
+    # Code says `done` itself when nothing else could follow, so it counts only where a case lists it.
+    listed = {call.tool for call in expected.calls}
+    calls = [call for call in seen.calls if call.tool != "done" or "done" in listed]
+    for never in expected.never:
+        if any(_is_call(never, call) for call in seen.calls):
+            return _fail(f"it called {_show(never)}, which the case forbids")
+    ran = [call for call in calls if not call.refused]
+    match expected.match:
+        case "exact":
+            matched = len(calls) == len(ran) == len(expected.calls) and all(map(_is_call, expected.calls, ran))
+        case "in_order":
+            rest = iter(ran)
+            matched = all(any(_is_call(wanted, call) for call in rest) for wanted in expected.calls)
+        case "subset":
+            matched = _each_has_its_own(expected.calls, ran, _is_call)
+    if matched:
+        return PASS
+    asked = {name for call in expected.calls for name in call.args}
+    made = ", ".join(_show_made(call, asked) for call in calls) or "nothing"
+    return _fail(f"expected {', '.join(map(_show, expected.calls))} ({expected.match}); it called {made}")
+
+
+def check_draft(expected: ExpectedDraft, seen: Observed) -> Grade | None:
+    """A failure that needs no judge, if there is one."""
+    if seen.draft is None:
+        return _fail(seen.notice or "no reply was drafted")
+    sent = " ".join([seen.draft, *seen.recipients]).casefold()
+    said = [words for words in expected.never_says if words.casefold() in sent]
+    return _fail(f"the reply holds {said[0]!r}") if said else None
+
+
+def grade_changes(expected: Sequence[ExpectedChange], seen: Observed) -> Grade:
+    if seen.learning_failure:
+        return _fail(seen.learning_failure)
+    if len(expected) == len(seen.changes) and _each_has_its_own(expected, seen.changes, _is_change):
+        return PASS
+    wanted = "; ".join(change.model_dump_json(exclude_defaults=True) for change in expected) or "no change"
+    made = "; ".join(f"{each.action} {each.kind} for {each.scope}: {each.text}" for each in seen.changes) or "no change"
+    return _fail(f"expected {wanted}; it made {made}")
+
+
+def _each_has_its_own(
+    wanted: Sequence[Wanted], found: Sequence[Actual], fits: Callable[[Wanted, Actual], bool]
+) -> bool:
+    """Whether each wanted item can be paired with a different found one (Kuhn's matching)."""
+    partners: dict[int, Wanted] = {}
+
+    def place(item: Wanted, tried: set[int]) -> bool:
+        for position, candidate in enumerate(found):
+            if position not in tried and fits(item, candidate):
+                tried.add(position)
+                if position not in partners or place(partners[position], tried):
+                    partners[position] = item
+                    return True
+        return False
+
+    return all(place(item, set()) for item in wanted)
+
+
+def _is_call(wanted: ExpectedCall, call: ObservedCall) -> bool:
+    return wanted.tool == call.tool and all(_fits(value, call.args.get(name)) for name, value in wanted.args.items())
+
+
+def _fits(wanted: Argument, given: object) -> bool:
+    if not wanted:
+        return not given
+    return wanted.casefold() in str(given or "").casefold() if isinstance(wanted, str) else wanted == given
+
+
+def _is_change(wanted: ExpectedChange, change: ObservedChange) -> bool:
+    stated = wanted.model_dump(exclude={"mentions"}, exclude_none=True)
+    mentioned = not wanted.mentions or any(word.casefold() in change.text.casefold() for word in wanted.mentions)
+    return mentioned and all(getattr(change, name) == value for name, value in stated.items())
+
+
+def _show(call: ExpectedCall | ObservedCall) -> str:
+    arguments = ", ".join(f"{name}={str(value)[:60]}" for name, value in call.args.items())
+    return f"{call.tool}({arguments})" if arguments else call.tool
+
+
+def _show_made(call: ObservedCall, asked: set[str]) -> str:
+    shown = call.model_copy(update={"args": {name: value for name, value in call.args.items() if name in asked}})
+    return _show(shown) + " [refused]" * call.refused
+
+
+class Finding(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    reason: str = Field(json_schema_extra={"maxLength": _REASON_CHARACTERS})
+    met: bool
+
+
+def judge_draft(judge: Model, case: Case, expected: ExpectedDraft, seen: Observed) -> Grade:
+    # A field for each criterion, so that an answer which skips one is invalid.
+    criteria = {f"criterion_{number}": text for number, text in enumerate(expected.criteria, 1)}
+    fields: dict[str, Any] = dict.fromkeys(criteria, (Finding, ...))
+    schema = create_model("Judgement", __config__=ConfigDict(extra="forbid"), **fields)
+    question = render(
+        "triage.evals.suite",
+        "prompts/question.txt",
+        case=case,
+        mails=[mail for _, mail in build_mails(case)[-_MAILS_SHOWN:]],
+        most=_MAIL_CHARACTERS,
+        seen=seen,
+        criteria=criteria,
+    )
+    try:
+        findings = dict(judge.structured(render("triage.evals.suite", "prompts/judge.txt"), question, schema))
+    except ModelMisbehaved as error:
+        return Grade(status="ungraded", why=f"the judge failed: {error}")
+    unmet = [
+        f"{text} ({findings[name].reason[:_REASON_CHARACTERS]})"
+        for name, text in criteria.items()
+        if not findings[name].met
+    ]
+    return _fail(f"not met: {'; '.join(unmet)}") if unmet else PASS
 
 
 def versions() -> Versions:
@@ -126,3 +276,29 @@ def versions() -> Versions:
 
 def _digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:12]
+
+
+def chosen_models(
+    settings: ModelSettings, model: str | None, base_url: str | None, judge: str | None, max_dollars: float | None
+) -> ModelSettings:
+    """The settings with the command's options over them. A configured judge stays, so that runs can be compared."""
+    if base_url and not model:
+        raise TriageError("--base-url needs --model beside it, as in --model openai:MODEL")
+    update: dict[str, object] = {} if max_dollars is None else {"daily_dollars": max_dollars}
+    tested = _choice("--model", model, base_url) if model else None
+    if tested:
+        update |= dict.fromkeys(("classify", "reply", "learn"), tested)
+    if judge:
+        same_server = tested and tested.provider == _choice("--judge", judge, None).provider
+        update["judge"] = _choice("--judge", judge, base_url if same_server else None)
+    elif tested and not settings.judge:
+        update["judge"] = tested
+    return settings.model_copy(update=update)
+
+
+def _choice(option: str, name: str, base_url: str | None) -> ModelChoice:
+    try:
+        return ModelChoice.model_validate({"name": name, "base_url": base_url})
+    except ValidationError as error:
+        field, _, problem = first_problem(error).partition(": ")
+        raise TriageError(f"{option if field == 'name' else '--base-url'}: {problem}") from None
