@@ -3,17 +3,18 @@
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from triage.db.database import lock, new_id, upsert
 from triage.db.tables import notes
 
 MOVED = "moved to"
 """Set in a database that `triage move` has left behind."""
+_GET = select(notes.c.value).filter_by(account=bindparam("account"), name=bindparam("name"))
 
 
 def get(connection: Connection, account: str, name: str) -> Any:
-    return connection.execute(select(notes.c.value).filter_by(account=account, name=name)).scalar()
+    return connection.scalar(_GET, {"account": account, "name": name})
 
 
 def of_every_account(connection: Connection, name: str) -> dict[str, Any]:

@@ -27,7 +27,7 @@ BEAT_SECONDS = 4.0
 RECOVER_SECONDS = 5.0
 ONCE_WAITS_SECONDS = 60.0  # for a database that is away
 _IDLE_SECONDS = 0.5  # between looks for jobs that other processes add
-_BUSY_SECONDS = 0.05
+_BUSY_SECONDS = 0.1
 
 
 class _FromNow(IntervalTrigger):  # type: ignore[misc]

@@ -165,7 +165,8 @@ class Queue:
                 with self._changed:  # or the dispatcher would start another workflow for this slot
                     self._free(lease)
                     lease = self._take()
-                self._on_change()
+                if not lease or len(self._slots) < self._services.settings.slots:
+                    self._on_change()  # its job may have made more, for the free slots
         except Exception:
             log.error("a job could not be taken or recorded, so it will run again", exc_info=True)
         finally:
