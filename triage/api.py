@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from triage.actions.edits import Changes
 from triage.approvals import corrections
-from triage.approvals.edits import Changes
 from triage.approvals.records import CardRecord, DecisionRecord
 from triage.approvals.service import Approvals, Stale
 from triage.db.database import Database

@@ -304,8 +304,12 @@ class Proposal(Frozen):
         """Its JSON, whose keys are a public interface. The return annotation goes into the API's schema."""
 
     @property
-    def held_times(self) -> Sequence[Span]:
-        """They are offered to nobody else while its card is live."""
+    def offered_times(self) -> Sequence[Span]:
+        """These and its booked times are offered to nobody else while its card is live."""
+        return ()
+
+    @property
+    def booked_times(self) -> Sequence[Span]:
         return ()
 
 

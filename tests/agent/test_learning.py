@@ -3,8 +3,8 @@
 from tests.support.maildir import make_maildir
 from tests.support.office import model_that
 from tests.support.scripted import HttpError
+from triage.actions.edits import Changes
 from triage.approvals.corrections import correct
-from triage.approvals.edits import Changes
 from triage.domain import Label
 
 REPLY = [("write_email", {"body": "Here you are."}), ("done", {})]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.drip import dripping
 from tests.support.servers import free_port
-from triage.agent.mcp_client import McpServer, ToolServerError
+from triage.context.mcp_client import McpServer, ToolServerError
 from triage.deadline import deadline
 from triage.domain import Unclear
 from triage.settings.ambient import ToolServer
@@ -76,7 +76,7 @@ class Stalling(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def stalling(monkeypatch):
-    monkeypatch.setattr("triage.agent.mcp_client._CLOSING_SECONDS", 0.3)
+    monkeypatch.setattr("triage.context.mcp_client._CLOSING_SECONDS", 0.3)
     with ThreadingHTTPServer(("127.0.0.1", 0), Stalling) as server:
         greeting = {"protocolVersion": "2025-03-26", "capabilities": {}, "serverInfo": {"name": "a", "version": "1"}}
         server.results, server.stalled, server.stopping = {"initialize": greeting}, [], threading.Event()

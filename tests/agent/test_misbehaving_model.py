@@ -5,8 +5,8 @@ import random
 import pytest
 
 from tests.support.scripted import HttpError
+from triage.actions.edits import Changes
 from triage.agent.planning import MAX_STEPS
-from triage.approvals.edits import Changes
 from triage.approvals.service import allowed_verdicts
 from triage.domain import Email, Meeting, VerdictKind
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.office import model_that
 from tests.support.servers import free_port, listening, wait_for
-from triage.agent.mcp_client import RESULT_CHARACTERS, McpServer, ToolServerError
+from triage.context.mcp_client import RESULT_CHARACTERS, McpServer, ToolServerError
 from triage.domain import Unclear
 from triage.outbox.outbox import Outbox
 from triage.settings.ambient import ToolServer

@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 
 from tests.support.mails import OWNER
+from triage.actions.edits import Changes, Invalid
 from triage.approvals.corrections import correct
-from triage.approvals.edits import Changes, Invalid
 from triage.approvals.service import Stale, allowed_verdicts
 from triage.db import cards, outbox
 from triage.domain import CardStatus, Email, Label, NotFound, Priority, VerdictKind

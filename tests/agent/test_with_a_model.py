@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.office import model_that
 from tests.support.scripted import HttpError
+from triage.actions.edits import Changes
 from triage.agent.planning import MAX_REPAIRS, MAX_STEPS
-from triage.approvals.edits import Changes
 from triage.approvals.service import Stale
 from triage.db import usage
 from triage.domain import Label

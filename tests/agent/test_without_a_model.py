@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from triage.approvals.edits import Changes
+from triage.actions.edits import Changes
 from triage.domain import Label
 
 MEET = "Hi Mia,\n\nCould we meet on Tuesday to go over the plan?\n\nAda"

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.office import model_that
+from triage.actions.edits import Changes, Invalid
 from triage.approvals.corrections import correct, explain
-from triage.approvals.edits import Changes, Invalid
 from triage.approvals.service import Approvals, Stale
 from triage.domain import Label, NotFound, Priority
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from tests.support.mails import raw_mail
-from triage.approvals.edits import Changes, Invalid
+from triage.actions.edits import Changes, Invalid
 from triage.approvals.records import CardRecord
 from triage.approvals.service import Stale
 from triage.domain import Priority, system_clock

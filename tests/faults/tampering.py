@@ -21,7 +21,7 @@ SHORT_WAITS = {
     "triage.worker.queue.HANDOVER": timedelta(seconds=1),
     "triage.worker.attempts.RETRY_SECONDS": (0.2, 0.5),
     "triage.worker.attempts.LONGEST_WAIT": timedelta(seconds=1),
-    "triage.worker.tasks.LONGEST_PAUSE": timedelta(seconds=1),
+    "triage.worker.pauses.LONGEST_PAUSE": timedelta(seconds=1),
     "triage.worker.mirror.RETRY_AFTER": timedelta(seconds=0.5),
     "triage.worker.ticks.ROUTINE_SECONDS": 1,
     "triage.llm.breaker.LONGEST_PAUSE_SECONDS": 0.5,

@@ -5,10 +5,10 @@ import pytest
 
 from tests.support.maildir import deliver, mails_in
 from tests.support.office import calendar_text, model_that
+from triage.actions.edits import Changes
 from triage.agent import runner
-from triage.agent.context import MailContext
 from triage.approvals import lifecycle
-from triage.approvals.edits import Changes
+from triage.context.mail import MailContext
 from triage.domain import Postponed, Upload
 from triage.outbox.outbox import Outbox
 from triage.scheduling.calendar import CalendarError

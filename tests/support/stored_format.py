@@ -12,8 +12,8 @@ from pathlib import Path
 
 from tests.support.clock import FakeClock
 from tests.support.office import Office, model_that
+from triage.actions.edits import Changes
 from triage.approvals import lifecycle
-from triage.approvals.edits import Changes
 from triage.db import jobs
 from triage.domain import Upload
 

@@ -17,7 +17,7 @@ from tests.support.office import model_that, write_config
 from tests.support.ollama import Ollama
 from tests.support.servers import wait_for
 from tests.support.smtp import SmtpServer
-from triage.approvals.edits import Changes
+from triage.actions.edits import Changes
 from triage.approvals.service import allowed_verdicts
 from triage.db import tables
 from triage.domain import VerdictKind

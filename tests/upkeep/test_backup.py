@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.office import model_that
 from tests.support.upkeep import count, draft, found, mail_cards
-from triage.approvals.edits import Changes
+from triage.actions.edits import Changes
 from triage.approvals.service import Approvals, Stale
 from triage.db import bulk, credentials, secrets, workers
 from triage.db.tables import outbox

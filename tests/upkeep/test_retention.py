@@ -6,7 +6,7 @@ from tests.support.dovecot import Dovecot
 from tests.support.mails import raw_mail
 from tests.support.office import model_that
 from tests.support.upkeep import NEWSLETTER, card_of, count, draft, expire_after, found
-from triage.approvals.edits import Changes
+from triage.actions.edits import Changes
 from triage.approvals.lifecycle import alert
 from triage.db import credentials, runs, search
 from triage.db.tables import cards, jobs, mails

@@ -11,13 +11,13 @@ from sqlalchemy import Connection
 
 from triage.actions.edits import Changes
 from triage.actions.tool import Tool
-from triage.agent.state import History
+from triage.context.history import History
 from triage.db.outbox import OutboxEntry
 from triage.domain import Address, AnyProposal, Mail, Proposal, Span, Unclear, Upload
 from triage.mail.sender import Outgoing
 
 if TYPE_CHECKING:
-    from triage.agent.context import MailContext
+    from triage.context.mail import MailContext
 
 
 @dataclass(frozen=True)
@@ -127,13 +127,16 @@ class Action(Proposal, Step):
         return ()
 
     @property
-    def times(self) -> Sequence[Span]:
-        """Those that it offers or books."""
+    def own_offers(self) -> Sequence[Span]:
         return ()
 
     @property
-    def held_times(self) -> Sequence[Span]:
-        return [span for action in actions_of(self) for span in action.times]
+    def offered_times(self) -> Sequence[Span]:
+        return [span for action in actions_of(self) for span in action.own_offers]
+
+    @property
+    def booked_times(self) -> Sequence[Span]:
+        return [step.reserves for _, step in steps_of(self) if step.reserves]
 
     @property
     def upload_ids(self) -> tuple[str, ...] | None:

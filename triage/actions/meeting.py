@@ -16,8 +16,8 @@ from triage.actions.base import Action, Attempt, Result, Step
 from triage.actions.edits import Changes, Invalid
 from triage.actions.sending import SendMail
 from triage.actions.tool import Text, Tool, ToolError
-from triage.agent import availability
-from triage.agent.state import History
+from triage.context import availability
+from triage.context.history import History
 from triage.db import outbox
 from triage.domain import Address, Mail, Meeting, NotDone, Proposal, Record, Span, Upload, display_names
 from triage.mail.addressing import format_addresses
@@ -28,7 +28,7 @@ from triage.scheduling.slots import is_free
 from triage.scheduling.wording import describe
 
 if TYPE_CHECKING:
-    from triage.agent.context import MailContext
+    from triage.context.mail import MailContext
 
 MAX_MINUTES = 24 * 60
 CLASH = "clash"
@@ -145,10 +145,6 @@ class Booking(Meeting, Action):
     @property
     def recipients(self) -> tuple[Address, ...]:
         return self.attendees
-
-    @property
-    def times(self) -> Sequence[Span]:
-        return [self.span]
 
     @property
     def reserves(self) -> Span:

@@ -13,8 +13,8 @@ from triage.actions.base import Action, Attempt
 from triage.actions.edits import Changes, Invalid
 from triage.actions.sending import SendMail
 from triage.actions.tool import Text, Tool
-from triage.agent import availability
-from triage.agent.state import History, Outcome
+from triage.context import availability
+from triage.context.history import History, Outcome
 from triage.db import cards
 from triage.domain import Address, Email, Mail, Proposal, Record, Span, Upload, display_names
 from triage.mail.addressing import format_addresses, parse_addresses
@@ -23,7 +23,7 @@ from triage.mail.sender import Outgoing
 from triage.scheduling.facts import unsupported_facts
 
 if TYPE_CHECKING:
-    from triage.agent.context import MailContext
+    from triage.context.mail import MailContext
 
 
 class WriteEmail(Tool):
@@ -113,7 +113,7 @@ class Reply(Email, SendMail, Action):
         return self.uploads
 
     @property
-    def times(self) -> Sequence[Span]:
+    def own_offers(self) -> Sequence[Span]:
         return self.offers
 
     def fields(self, zone: ZoneInfo) -> Changes:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
-from triage.agent.state import History
+from triage.context.history import History
 from triage.domain import Proposal, TriageError, storable
 
 if TYPE_CHECKING:
-    from triage.agent.context import MailContext
+    from triage.context.mail import MailContext
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(storable)]
 

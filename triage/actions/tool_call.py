@@ -11,12 +11,12 @@ from pydantic import ConfigDict
 
 from triage.actions.base import Action, Attempt, Result
 from triage.actions.tool import Found, Tool, ToolError
-from triage.agent.state import History
+from triage.context.history import History
 from triage.domain import NotDone, Proposal, TextRecord, TriageError, Unclear
 
 if TYPE_CHECKING:
-    from triage.agent.context import MailContext
-    from triage.agent.mcp_client import Listing, McpServer
+    from triage.context.mail import MailContext
+    from triage.context.mcp_client import Listing, McpServer
 
 _DESCRIPTION_CHARACTERS = 500
 

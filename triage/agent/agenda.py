@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from triage.agent import availability
 from triage.approvals.service import Approvals
+from triage.context import availability
 from triage.db.usage import day_of
 from triage.domain import Mail, Span, TriageError
 from triage.scheduling.calendar import Calendar

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from triage.agent import availability
-from triage.agent.context import MailContext
-from triage.agent.state import History
+from triage.context import availability
+from triage.context.history import History
+from triage.context.mail import MailContext
 from triage.domain import Mail, Span
 from triage.llm.prompts import fence, render
 from triage.mail.quoting import split_quoted

@@ -13,10 +13,9 @@ from langgraph.types import Command, interrupt
 
 from triage.actions.tool import Finished, Found
 from triage.agent import planning, proposing, sorting, verdicts
-from triage.agent.context import MailContext
-from triage.agent.services import AccountServices
-from triage.agent.state import History, Outcome, State, history_of
 from triage.approvals import lessons, lifecycle
+from triage.context.history import History, Outcome, State, history_of
+from triage.context.mail import AccountServices, MailContext
 from triage.db import accounts, cards, mails
 from triage.domain import Card, CardContent, CardStatus, Label, TriageError
 from triage.llm.prompts import fence

@@ -15,9 +15,9 @@ from langchain_core.messages import (
 
 from triage.actions.tool import Tool
 from triage.agent import briefing
-from triage.agent.context import MailContext
-from triage.agent.state import Call, History, Outcome, Turn
 from triage.agent.tools import Done, tools_for
+from triage.context.history import Call, History, Outcome, Turn
+from triage.context.mail import MailContext
 from triage.domain import storable
 from triage.llm.errors import ModelMisbehaved, ToolsUnsupported
 from triage.llm.models import Model

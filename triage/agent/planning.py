@@ -6,11 +6,12 @@ from datetime import timedelta
 from pydantic import ValidationError
 
 from triage.actions.tool import Finished, Found, ToolError
-from triage.agent import availability, model_planner, proposing, template_planner
-from triage.agent.context import MailContext
-from triage.agent.state import Call, History, Outcome, Turn
+from triage.agent import model_planner, proposing, template_planner
 from triage.agent.tools import tools_for
 from triage.approvals import lifecycle
+from triage.context import availability
+from triage.context.history import Call, History, Outcome, Turn
+from triage.context.mail import MailContext
 from triage.domain import Postponed, Proposal, Span, TriageError
 from triage.llm.errors import BudgetSpent, ModelUnavailable
 from triage.llm.models import Model

@@ -1,10 +1,10 @@
 """Putting a proposal on a card, with its reason and warnings."""
 
 from triage.actions import actions_of
-from triage.agent import availability
-from triage.agent.context import MailContext
-from triage.agent.state import History, State
 from triage.approvals import checks, lifecycle
+from triage.context import availability
+from triage.context.history import History, State
+from triage.context.mail import MailContext
 from triage.db import accounts, cards
 from triage.domain import Card, CardContent, Decision, Notice, Priority, Proposal, TriageError
 from triage.scheduling.slots import is_free
@@ -25,7 +25,8 @@ def put(context: MailContext, state: State, offer: CardContent, seen: int | None
         accounts.lock(connection, context.services.account)
         if made := cards.from_origin(connection, origin(state)):
             return made
-        if offer.priority < Priority.TROUBLE and (times := offer.proposal.held_times):
+        times = [*offer.proposal.offered_times, *offer.proposal.booked_times]
+        if times and offer.priority < Priority.TROUBLE:
             held = availability.held(connection, context.mail, context.now)
             if not all(is_free(span, held) for span in times):
                 raise TimesTaken("one of these times has just been offered to someone else")

@@ -10,11 +10,10 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.types import Command
 
 from triage.agent import proposing, sorting
-from triage.agent.context import MailContext
 from triage.agent.graph import Graph
-from triage.agent.services import AccountServices
-from triage.agent.state import State
 from triage.approvals import lifecycle
+from triage.context.history import State
+from triage.context.mail import AccountServices, MailContext
 from triage.db import accounts, cards, outbox
 from triage.domain import Card, CardStatus, Label, Notice, VerdictKind
 

@@ -2,12 +2,12 @@
 
 import contextlib
 
-from triage.agent import recall
-from triage.agent.context import MailContext
-from triage.agent.meeting_request import offered_before
 from triage.approvals import lessons, superseding
 from triage.classify.classifier import Guidance
 from triage.classify.signals import is_automated, never_answer
+from triage.context import recall
+from triage.context.mail import MailContext
+from triage.context.meeting_request import offered_before
 from triage.db import cards, key_values, mails
 from triage.domain import OWN_SUBJECT, Decision, Label, NotFound, Step
 

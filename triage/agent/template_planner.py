@@ -6,10 +6,10 @@ from typing import Any
 
 from memory import fill, first_name
 from triage import languages
-from triage.agent import availability
-from triage.agent.context import MailContext
-from triage.agent.state import Call, History, Outcome, Turn
-from triage.approvals.edits import read_time
+from triage.actions.edits import read_time
+from triage.context import availability
+from triage.context.history import Call, History, Outcome, Turn
+from triage.context.mail import MailContext
 from triage.domain import Span
 from triage.mail.subjects import reply_subject
 from triage.scheduling.calendar import CalendarError

@@ -7,9 +7,10 @@ from pydantic import Field
 from triage import actions
 from triage.actions.meeting import Minutes
 from triage.actions.tool import Finished, Found, Text, Tool, ToolError
-from triage.agent import availability, briefing
-from triage.agent.context import MailContext
-from triage.agent.state import History, Outcome
+from triage.agent import briefing
+from triage.context import availability
+from triage.context.history import History, Outcome
+from triage.context.mail import MailContext
 from triage.db import mails
 from triage.domain import Proposal, Question, Span, TriageError
 from triage.mail.attachments import attachment_text

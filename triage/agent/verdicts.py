@@ -2,9 +2,9 @@
 
 from triage.actions import Action, actions_of, chained
 from triage.agent import proposing
-from triage.agent.context import MailContext
-from triage.agent.state import Call, History, Outcome
 from triage.approvals import lifecycle
+from triage.context.history import Call, History, Outcome
+from triage.context.mail import MailContext
 from triage.db import accounts, mails
 from triage.db.outbox import Status
 from triage.domain import Card, CardContent, Notice, Priority, Question, Verdict, VerdictKind

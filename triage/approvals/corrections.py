@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from triage.actions.edits import Invalid
 from triage.approvals import lessons, lifecycle
-from triage.approvals.edits import Invalid
 from triage.approvals.service import Approvals
 from triage.db import accounts, cards, jobs, mails, outbox, usage
 from triage.domain import Card, Decision, Label, Mail, Step

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
+from triage.actions.edits import Invalid
 from triage.approvals import lifecycle
-from triage.approvals.edits import Invalid
 from triage.approvals.service import Approvals
 from triage.classify.cues import asks_for_something
 from triage.classify.signals import is_automated

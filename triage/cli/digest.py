@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from triage.agent.recall import open_store
 from triage.cli.output import AccountOption, command_group, show, tell
 from triage.cli.session import open_approvals
+from triage.context.recall import open_store
 from triage.reports import spot_checks
 from triage.reports.digest import as_text, digest_of
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from triage.approvals.edits import Changes, Invalid
+from triage.actions.edits import Changes, Invalid
 from triage.cli.output import harmless
 from triage.domain import TriageError
 

@@ -47,7 +47,7 @@ def recall(
     account: AccountOption = None,
 ) -> None:
     """Print exactly what each step would be told for a mail."""
-    from triage.agent.recall import explain
+    from triage.context.recall import explain
 
     settings = load_settings()
     with _faults_as_errors():

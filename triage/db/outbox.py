@@ -54,10 +54,10 @@ def update(connection: Connection, entry: OutboxEntry, **values: Any) -> None:
     connection.execute(outbox.update().filter_by(card_id=entry.card_id, step=entry.step).values(values))
 
 
-def move(connection: Connection, entry: OutboxEntry | str, old: Status, new: Status, **values: Any) -> bool:
+def move(connection: Connection, entry: OutboxEntry, old: Status, new: Status, **values: Any) -> bool:
     """False if another worker moved it first."""
-    row = {"card_id": entry} if isinstance(entry, str) else {"card_id": entry.card_id, "step": entry.step}
-    return connection.execute(outbox.update().filter_by(**row, status=old).values(status=new, **values)).rowcount >= 1
+    statement = outbox.update().filter_by(card_id=entry.card_id, step=entry.step, status=old)
+    return connection.execute(statement.values(status=new, **values)).rowcount == 1
 
 
 def stop(connection: Connection, card_id: str, why: str) -> None:

@@ -10,11 +10,11 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import interrupt
 from pydantic import BaseModel, Field
 
+from triage.actions.edits import Changes
 from triage.agent.graph import Nodes, build_graph
-from triage.agent.state import State
 from triage.approvals import lifecycle
-from triage.approvals.edits import Changes
 from triage.approvals.service import Approvals
+from triage.context.history import State
 from triage.db import cards, mails
 from triage.demo.home import make_home
 from triage.domain import NotFound, system_clock

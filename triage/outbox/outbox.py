@@ -7,7 +7,7 @@ from datetime import timedelta
 from triage.actions import Action, actions_of, steps_of
 from triage.actions.base import Attempt, Result, Step
 from triage.actions.sending import SendMail
-from triage.agent.context import MailContext
+from triage.context.mail import MailContext
 from triage.db import accounts, outbox
 from triage.db.outbox import OutboxEntry, Status
 from triage.domain import Card, NotDone, Postponed, TriageError

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from triage.actions import actions_of
+from triage.actions.edits import Changes, Invalid
 from triage.approvals import checks
-from triage.approvals.edits import Changes, Invalid
 from triage.approvals.service import Approvals
 from triage.db import cards, listing, mails, usage
 from triage.db.usage import Totals

@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from triage.approvals.edits import Invalid
+from triage.actions.edits import Invalid
 from triage.approvals.service import Approvals
 from triage.db import accounts, key_values, mails, samples
 from triage.domain import Mail

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from memory import MemoryFault
-from triage.agent.mcp_client import McpServer
-from triage.agent.recall import open_store
+from triage.context.mcp_client import McpServer
+from triage.context.recall import open_store
 from triage.db import accounts, jobs, secrets, workers
 from triage.db.database import Database
 from triage.domain import TriageError

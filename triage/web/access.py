@@ -13,8 +13,8 @@ from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.responses import RedirectResponse
 
 from memory import Memory, MemoryStore
-from triage.agent.recall import open_store
 from triage.approvals.service import Approvals
+from triage.context.recall import open_store
 from triage.db import credentials
 from triage.db.credentials import Credential, Kind
 from triage.db.database import Database

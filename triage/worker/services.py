@@ -3,26 +3,24 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from types import SimpleNamespace
+from functools import cached_property, partial
 from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from memory import MemoryStore
 from triage.agent.checkpoints import open_checkpoints
-from triage.agent.context import MailContext
 from triage.agent.graph import Graph, build_graph
-from triage.agent.mcp_client import McpServer
-from triage.agent.recall import open_store
-from triage.agent.services import AccountServices
 from triage.classify.classifier import Classifier
+from triage.context.mail import AccountServices
+from triage.context.mcp_client import McpServer
+from triage.context.recall import open_store
 from triage.db import accounts, key_values
 from triage.db.database import Database
-from triage.domain import Card, Clock, TriageError, system_clock
+from triage.domain import Clock, Postponed, TriageError, system_clock
 from triage.llm.models import Models
-from triage.outbox.outbox import Outbox
 from triage.settings import Settings
+from triage.worker import pauses
 from triage.worker.accounts import Account
 from triage.worker.sync import Sync
 
@@ -51,9 +49,13 @@ class Services:
     def sync(self, name: str) -> Sync:
         return Sync(self.db, self.accounts[name], self.memory.account(name), self.clock)
 
-    def sent_mail(self, card: Card) -> list[bytes]:
-        """What an approved card has sent, to be filed in Sent."""
-        return Outbox(MailContext(self.of_account(card.account), card.mail_id or ""), card).sent_mail()
+    def catch_up(self, name: str) -> None:
+        """Read new mail until none is left. Raises Postponed while the account is paused."""
+        pauses.wait_out(self.db, name, self.clock())
+        try:
+            self.sync(name).catch_up()
+        except TriageError as error:
+            raise Postponed(str(error), pauses.begin(self.db, name, error, self.clock())) from error
 
     def of_account(self, name: str) -> AccountServices:
         account = self.accounts[name]
@@ -70,10 +72,9 @@ class Services:
                 server.name: server for server in self._tool_servers if name in (server.settings.accounts or [name])
             },
             sender=account.sender,
-            sync=self.sync(name).catch_up,
+            sync=partial(self.catch_up, name),
             read_only=account.settings.read_only,
             copy_to_sent=account.copy_to_sent,
-            outbox=SimpleNamespace(outgoing=lambda card, mail: SimpleNamespace(raw=self.sent_mail(card)[-1])),
             clock=self.clock,
         )
 

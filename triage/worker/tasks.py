@@ -1,26 +1,23 @@
 """What each kind of job does. Every one is safe to repeat. The kinds' names are a stored format."""
 
-import logging
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from memory import Event, Situation
 from triage.agent import runner
 from triage.approvals import follow_ups, lifecycle
+from triage.context.mail import MailContext
 from triage.db import accounts, cards, jobs, mails
 from triage.db.jobs import Job
 from triage.domain import Mail, Postponed, TriageError
 from triage.llm.errors import BudgetSpent, ModelMisbehaved, ModelUnavailable
 from triage.mail.connect import open_mirror
 from triage.mail.mailbox import MailboxError
+from triage.outbox.outbox import Outbox
 from triage.scheduling.slots import add_working_days
-from triage.worker import digests, mirror, notifications, retention
+from triage.worker import digests, mirror, notifications, pauses, retention
 from triage.worker.services import Services
 
-log = logging.getLogger(__name__)
-
-QUIET_FAILURES = 3  # a dropped connection is not worth the owner's attention
-LONGEST_PAUSE = timedelta(minutes=10)
 _LEAP_DAYS = 60  # tidying expires dated facts, so it waits until a leap of the clock this long is confirmed
 
 
@@ -37,15 +34,16 @@ def advance(services: Services, job: Job) -> None:
 def sync(services: Services, job: Job) -> None:
     """One batch at a time, so that other work gets its turn. An account that fails pauses alone."""
     try:
+        pauses.wait_out(services.db, job.account, services.clock())
         more = services.sync(job.account).read_new()
+    except Postponed:
+        return  # the first poll after the pause asks again
     except TriageError as error:
-        _pause(services, job.account, error)
+        pauses.begin(services.db, job.account, error, services.clock())
         return
     with services.db.write() as connection:
         accounts.lock(connection, job.account)
-        if accounts.get(connection, job.account).failures:
-            accounts.update(connection, job.account, problem=None, failures=0, paused_until=None)
-            lifecycle.clear_alert(connection, job.account, "sync", services.clock())
+        pauses.end(connection, job.account, services.clock())
         if more:
             jobs.add(connection, job.account, "sync", services.clock())
         else:
@@ -54,23 +52,8 @@ def sync(services: Services, job: Job) -> None:
         _follow_up(services, job.account)
 
 
-def _pause(services: Services, account: str, error: TriageError) -> None:
-    now = services.clock()
-    log.warning("account paused", extra={"account": account, "cause": str(error)})
-    with services.db.write() as connection:
-        accounts.lock(connection, account)
-        failures = accounts.get(connection, account).failures + 1
-        pause = min(timedelta(seconds=5 * 2 ** min(failures - 1, 10)), LONGEST_PAUSE)
-        needs_owner = not isinstance(error, MailboxError) or error.needs_owner
-        if needs_owner:  # frequent bad logins get an account locked
-            pause = LONGEST_PAUSE
-        accounts.update(connection, account, problem=str(error), failures=failures, paused_until=now + pause)
-        if (needs_owner and failures == 1) or failures % 100 == QUIET_FAILURES:
-            text = f"Account {account} is paused: {str(error).rstrip('.')}. It will resume where it stopped."
-            lifecycle.alert(connection, account, "sync", text, now)
-
-
 def history(services: Services, job: Job) -> None:
+    pauses.wait_out(services.db, job.account, services.clock())
     try:
         more = services.sync(job.account).read_history()
     except MailboxError as error:
@@ -103,8 +86,9 @@ def _follow_up(services: Services, name: str) -> None:
 def file_sent(services: Services, job: Job) -> None:
     with services.db.read() as connection:
         card = cards.get(connection, job.subject)
+    pauses.wait_out(services.db, job.account, services.clock())
     try:
-        for raw in services.sent_mail(card):
+        for raw in Outbox(MailContext(services.of_account(job.account), card.mail_id or ""), card).sent_mail():
             services.accounts[job.account].mailbox.file_sent(raw)
     except MailboxError as error:
         raise Postponed(f"a mail was sent, and its copy is waiting to be filed in Sent: {error}") from error

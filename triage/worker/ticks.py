@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from triage.approvals import lifecycle
 from triage.db import accounts, jobs, key_values
 from triage.reports.status import unconfigured_accounts
-from triage.worker import notifications, tasks
+from triage.worker import notifications, pauses
 from triage.worker.services import Services
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def resume(services: Services) -> None:
 def _reschedule_future(connection: Connection, services: Services) -> None:
     now, undo = services.clock(), timedelta(seconds=services.settings.undo_seconds)
     for name, state in sorted(accounts.every(connection).items()):
-        if (state.paused_until or now) > now + tasks.LONGEST_PAUSE + jobs.CLOCK_SKEW:
+        if (state.paused_until or now) > now + pauses.LONGEST_PAUSE + jobs.CLOCK_SKEW:
             accounts.update(connection, name, paused_until=None)
     jobs.reschedule_future(connection, list(services.accounts), now, undo)
 

@@ -2,7 +2,9 @@ from datetime import timedelta
 from email import message_from_bytes, policy
 
 import pytest
+from imapclient import IMAPClient
 
+from tests.support.dovecot import PASSWORD
 from tests.support.maildir import deliver, make_maildir
 from tests.support.mails import OWNER, raw_mail
 from tests.support.office import model_that
@@ -85,3 +87,26 @@ def test_the_import_of_history_resumes_where_it_stopped_and_calls_no_model(imap,
     assert (left(), imap.requests, imap.cards) == (0, [], [])
     assert len(downloaded) == len(set(downloaded)) == len(old) + 1
     assert [imap.decision(message_id) for message_id in old] == [None] * 7
+
+
+def test_nothing_logs_in_while_a_refused_password_has_paused_the_account(imap, tmp_path, monkeypatch):
+    password = tmp_path / "password"
+    password.touch(0o600)
+    password.write_text(PASSWORD)
+    imap.start(mail=imap.app.settings | {"password_file": str(password)})
+    drafted(imap)
+    password.write_text("wrong")
+    imap.mailbox.close()
+    logins, login = [], IMAPClient.plain_login
+    monkeypatch.setattr(IMAPClient, "plain_login", lambda *given: logins.append(given) or login(*given))
+
+    imap.approvals.accept(imap.card.id)
+    imap.work(sync=False)  # so the outbox meets the refusal first
+    for _ in range(19):
+        imap.work(seconds=30)
+    assert (len(logins), imap.sent) == (1, [])
+    assert "is paused" in imap.card.proposal.text and "waiting to be sent" in imap.stuck[0].problem
+
+    password.write_text(PASSWORD)
+    imap.work(seconds=31)
+    assert (len(imap.sent), imap.cards, imap.stuck) == (1, [], [])

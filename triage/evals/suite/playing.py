@@ -15,11 +15,12 @@ from langgraph.checkpoint.memory import InMemorySaver
 from memory import Change, Event, Memory, MemoryFault
 from triage.actions.meeting import Booking
 from triage.actions.reply import Reply
-from triage.agent import availability, sorting
-from triage.agent.context import MailContext
-from triage.agent.state import History, Outcome
+from triage.agent import sorting
 from triage.approvals import corrections, lessons
 from triage.approvals.service import Approvals
+from triage.context import availability
+from triage.context.history import History, Outcome
+from triage.context.mail import MailContext
 from triage.db import jobs, mails
 from triage.domain import (
     Card,

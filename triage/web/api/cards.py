@@ -3,7 +3,7 @@
 from fastapi import APIRouter, UploadFile
 from pydantic import BaseModel, Field
 
-from triage.approvals.edits import Changes
+from triage.actions.edits import Changes
 from triage.approvals.records import CardRecord
 from triage.approvals.service import Approvals, allowed_verdicts
 from triage.domain import Card, CardStatus, TriageError, Upload, VerdictKind, storable

@@ -85,7 +85,7 @@ def day(visitor: Visitor, card_id: str, start: str | None = None, minutes: int |
     own = any(action.reserves for action in actions_of(card.proposal)[:1])
     if own:
         try:
-            slot = approvals.edited(card, Changes(start=start, minutes=minutes)).times[0]
+            slot = approvals.edited(card, Changes(start=start, minutes=minutes)).booked_times[0]
         except Invalid as problem:
             return part(visitor, "inbox/hint.html", text=str(problem))
     elif invitation := read_invitation(mail.message.calendar, zone):

@@ -10,8 +10,8 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response
 
 from memory import KINDS, Change, Memory, MemoryFault
 from memory.transfer import FILE_LIMIT
-from triage.agent import recall
-from triage.approvals.edits import Invalid, read_time
+from triage.actions.edits import Invalid, read_time
+from triage.context import recall
 from triage.db.listing import Filter
 from triage.domain import NotFound
 from triage.reports import browsing

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from memory.cli.host import summary
 from memory.scopes import in_words
-from triage.agent.recall import language
+from triage.context.recall import language
 from triage.db.usage import Totals
 from triage.domain import THREAD_MOVES, Priority
 from triage.mail.quoting import split_quoted

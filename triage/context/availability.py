@@ -14,7 +14,7 @@ from triage.scheduling.slots import free_slots, is_free
 from triage.scheduling.wording import describe
 
 if TYPE_CHECKING:
-    from triage.agent.context import MailContext
+    from triage.context.mail import MailContext
 
 NOTICE = timedelta(hours=2)  # nothing sooner is offered
 HORIZON = timedelta(days=14)
@@ -25,7 +25,8 @@ def held(connection: Connection, mail: Mail, now: datetime) -> list[Span]:
     """Times on other threads' live cards, and approved meetings that the calendar does not hold."""
     spans = outbox.approved_times(connection, mail.account, now)
     for card in cards.live_drafts(connection, mail.account, outside=mail.thread_id):
-        spans += (card.approved or card.proposal).held_times
+        proposal = card.approved or card.proposal
+        spans += [*proposal.offered_times, *proposal.booked_times]
     return spans
 
 

@@ -1,18 +1,46 @@
 """One mail, seen through its account's services."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 
-from memory import Recall, fill, first_name
-from triage.agent import recall
-from triage.agent.meeting_request import request_of
-from triage.agent.services import AccountServices
+from memory import Memory, Recall, fill, first_name
+from triage.classify.classifier import Classifier
+from triage.context import recall
+from triage.context.mcp_client import McpServer
+from triage.context.meeting_request import request_of
 from triage.db import cards, mails
-from triage.domain import Card, Email, Mail
-from triage.llm.models import Model
+from triage.db.database import Database
+from triage.domain import Card, Clock, Email, Mail, Owner
+from triage.llm.models import Model, Models
 from triage.mail.addressing import reply_envelope
+from triage.mail.mailbox import Mailbox
+from triage.mail.sender import Sender
 from triage.mail.subjects import is_reply
+from triage.scheduling.calendar import Calendar
 from triage.scheduling.requests import MeetingRequest
 from triage.settings.model import Task
+
+
+@dataclass(frozen=True)
+class AccountServices:
+    """One account's services."""
+
+    account: str
+    owner: Owner
+    db: Database
+    memory: Memory
+    models: Models
+    classifier: Classifier
+    mailbox: Mailbox
+    calendar: Calendar | None
+    tool_servers: dict[str, McpServer]
+    sender: Sender
+    sync: Callable[[], None]  # reads new mail until none is left
+    read_only: bool
+    copy_to_sent: bool
+    clock: Clock
+
 
 REPLY_ALL_UP_TO = 10
 

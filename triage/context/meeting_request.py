@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import takewhile
 from zoneinfo import ZoneInfo
 
-from triage.domain import Card, Email, Mail, Meeting, Span
+from triage.domain import Card, Mail, Span
 from triage.languages import vocabulary
 from triage.scheduling.requests import MeetingRequest, calls_off, read_request, read_times, rules_out
 
@@ -14,7 +14,7 @@ from triage.scheduling.requests import MeetingRequest, calls_off, read_request, 
 def offered_before(mail: Mail, made: Sequence[Card]) -> tuple[Span, ...]:
     """The times that the thread's last approved action offered."""
     approved = [card.approved for card in made if card.approved and card.mail_id != mail.id]
-    return approved[-1].offers if approved and isinstance(approved[-1], Email) else ()
+    return tuple(approved[-1].offered_times) if approved else ()
 
 
 def request_of(mail: Mail, thread: Sequence[Mail], made: Sequence[Card], zone: ZoneInfo) -> MeetingRequest | None:
@@ -22,7 +22,8 @@ def request_of(mail: Mail, thread: Sequence[Mail], made: Sequence[Card], zone: Z
     if mail.outgoing:
         return None
     request = _answer_to(offered_before(mail, made), mail, zone) or _standing(mail, thread, zone)
-    booked = {card.approved.start for card in made if isinstance(card.approved, Meeting) and card.mail_id != mail.id}
+    approved = [card.approved for card in made if card.approved and card.mail_id != mail.id]
+    booked = {span.start for proposal in approved for span in proposal.booked_times}
     return None if request and booked.intersection(request.starts) else request
 
 
