@@ -3,7 +3,7 @@
 import gc
 import importlib
 
-from triage.cli.main import COMMANDS
+from triage.cli.main import COMMANDS, LazyCommands
 
 LIBRARIES = (
     "alembic.command",
@@ -24,7 +24,9 @@ LIBRARIES = (
     "sqlalchemy.dialects.postgresql.psycopg",
 )
 
-for name in (*LIBRARIES, *(f"triage.cli.{command}" for command in COMMANDS), "triage.web.app", "triage.web.server"):
+for name in (*LIBRARIES, "triage.web.app", "triage.web.server"):
     importlib.import_module(name)
+for name in COMMANDS:
+    LazyCommands(name="triage").get_command(None, name)
 importlib.import_module("tests.faults.tampering")
 gc.freeze()  # or a child's first collection copies every page

@@ -35,10 +35,16 @@ COMMANDS = {
     "rename": "Rename an account with all its data.",
     "remove": "Remove an account with all its data.",
 }
+SHARED_MODULES = {
+    "access": ("link", "token"),
+    "decisions": ("why", "correct"),
+    "reports": ("waiting", "digest"),
+    "upkeep": ("backup", "restore", "move"),
+}
 
 
 class LazyCommands(TyperGroup):
-    """Each command is the `app` of the module with its name. Importing them all would take seconds."""
+    """A command is the `app` of the module with its name, or in a shared one. Importing them all takes seconds."""
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
@@ -46,7 +52,9 @@ class LazyCommands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
             return None
-        command = typer.main.get_command(importlib.import_module(f"triage.cli.{cmd_name}").app)
+        shared = next((module for module, names in SHARED_MODULES.items() if cmd_name in names), None)
+        command: Any = typer.main.get_command(importlib.import_module(f"triage.cli.{shared or cmd_name}").app)
+        command = command.commands[cmd_name] if shared else command
         command.name = cmd_name
         return command
 

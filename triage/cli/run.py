@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from triage.approvals.service import Approvals
-from triage.cli.link import PortOption, link_to, show_link
+from triage.cli.access import PortOption, link_to, show_link
 from triage.cli.output import command_group, complain, tell
 from triage.cli.serving import daemon_for
 from triage.domain import TriageError

@@ -4,7 +4,7 @@ import signal
 import threading
 from contextlib import closing
 
-from triage.cli.link import PortOption, link_to, show_link
+from triage.cli.access import PortOption, link_to, show_link
 from triage.cli.output import command_group
 from triage.db.database import Database
 from triage.settings import load_settings

@@ -1,24 +1,56 @@
-"""`triage token`: API tokens, and the browsers that are signed in."""
+"""`triage link` and `triage token`: sign-in links, API tokens, and the browsers that are signed in."""
 
+import socket
 from contextlib import closing
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Annotated
 
 import typer
+from sqlalchemy import Connection
 
-from triage.cli.link import Accounts, named_accounts
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, show_table, tell
-from triage.db import credentials
+from triage.db import credentials, web_links
 from triage.db.credentials import Credential, Kind
 from triage.db.database import Database
-from triage.domain import NotFound, TriageError, system_clock
-from triage.settings import load_settings
+from triage.domain import Clock, NotFound, TriageError, system_clock
+from triage.settings import Settings, load_settings
 
-app = command_group("Make, list and revoke API tokens. Sessions and sign-in links are listed and revoked here too.")
+app = command_group()
+tokens = command_group("Make, list and revoke API tokens. Sessions and sign-in links are listed and revoked here too.")
+app.add_typer(tokens, name="token")
+
+
+Accounts = Annotated[list[str] | None, typer.Option("--account", help="Limit it to this account. May be repeated.")]
+PortOption = Annotated[int | None, typer.Option(min=0, max=65535, help="Overrides web.port. 0 picks a free one.")]
 
 
 @app.command()
+def link(account: Accounts = None) -> None:
+    """Print a link that signs in to the web inbox."""
+    settings = load_settings()
+    with closing(Database(settings.database_url)) as db, db.write() as connection:
+        made = web_links.sign_in_link(connection, settings.web, system_clock(), _account_names(settings, account))
+    show_link(settings, made)
+
+
+def _account_names(settings: Settings, names: list[str] | None) -> list[str] | None:
+    return [settings.account_name(name) for name in names] if names else None
+
+
+def link_to(listener: socket.socket, settings: Settings, db: Database, clock: Clock = system_clock) -> str:
+    """A link to the server that is starting. Later links and notifications point to it too."""
+    with db.write() as connection:
+        web_links.record(connection, settings.web, listener.getsockname()[1])
+        return web_links.sign_in_link(connection, settings.web, clock())
+
+
+def show_link(settings: Settings, link: str) -> None:
+    tell(f"This link signs in for the next {settings.web.link_minutes} minutes; `triage link` prints another.")
+    show(link)
+
+
+@tokens.command()
 def create(
     name: Annotated[str, typer.Argument(help="What it is for.")] = "",
     account: Accounts = None,
@@ -27,7 +59,7 @@ def create(
 ) -> None:
     """Print a new token. It cannot be shown again."""
     settings = load_settings()
-    accounts, lasts = named_accounts(settings, account), timedelta(days=days) if days else None
+    accounts, lasts = _account_names(settings, account), timedelta(days=days) if days else None
     with closing(Database(settings.database_url)) as db, db.write() as connection:
         made, secret = credentials.issue(
             connection, Kind.TOKEN, system_clock(), name=name, accounts=accounts, lasts=lasts
@@ -39,13 +71,12 @@ def create(
         show(secret)
 
 
-@app.command("list")
+@tokens.command("list")
 def list_tokens(account: AccountOption = None, as_json: AsJson = False) -> None:
     """List the tokens, sessions and links that work now."""
     settings = load_settings()
-    name = account and settings.account_name(account)
     with closing(Database(settings.database_url)) as db, db.read() as connection:
-        found = [each for each in credentials.current(connection, system_clock()) if _opens(each, name)]
+        found = _current(connection, settings, account)
 
     def local(moment: datetime | None) -> str:
         return f"{moment.astimezone(settings.zone):%Y-%m-%d %H:%M}" if moment else "never"
@@ -60,7 +91,7 @@ def list_tokens(account: AccountOption = None, as_json: AsJson = False) -> None:
         show_table(["ID", "Kind", "Accounts", "Made", "Expires", "Name"], rows)
 
 
-@app.command()
+@tokens.command()
 def revoke(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="As `triage token list` shows.")] = None,
     sessions: Annotated[bool, typer.Option("--sessions", help="Sign out every browser, and void all links.")] = False,
@@ -70,9 +101,8 @@ def revoke(
     if not ids and not sessions:
         raise TriageError("name an ID from `triage token list`, or give --sessions")
     settings = load_settings()
-    name = account and settings.account_name(account)
     with closing(Database(settings.database_url)) as db, db.write() as connection:
-        known = {each.id: each for each in credentials.current(connection, system_clock()) if _opens(each, name)}
+        known = {each.id: each for each in _current(connection, settings, account)}
         if not set(ids or ()) <= known.keys():
             # The argument is not repeated, since it may be the secret itself.
             raise NotFound("there is no token with that ID; `triage token list` shows the IDs")
@@ -81,8 +111,10 @@ def revoke(
     show("\n".join(f"Revoked {each.kind} {each.id}." for each in chosen) or "Nobody was signed in.")
 
 
-def _opens(credential: Credential, account: str | None) -> bool:
-    return not account or credential.accounts is None or account in credential.accounts
+def _current(connection: Connection, settings: Settings, account: str | None) -> list[Credential]:
+    """Those that work now, for this account if one is given."""
+    name, found = account and settings.account_name(account), credentials.current(connection, system_clock())
+    return [each for each in found if not name or each.accounts is None or name in each.accounts]
 
 
 def _scope(credential: Credential) -> str:

@@ -1,17 +1,19 @@
-"""`triage why`."""
+"""`triage why` and `triage correct`."""
 
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from triage.approvals.corrections import Explanation, explain
+from triage.approvals import corrections
 from triage.approvals.records import decision_record
 from triage.approvals.service import Approvals
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json
-from triage.cli.session import local, open_approvals
+from triage.cli.session import local, open_approvals, warn_if_no_worker
+from triage.domain import Label
 
 app = command_group()
+
 
 MailName = Annotated[str, typer.Argument(metavar="MESSAGE_ID", help="A mail's or card's short id, or a Message-ID.")]
 
@@ -20,7 +22,7 @@ MailName = Annotated[str, typer.Argument(metavar="MESSAGE_ID", help="A mail's or
 def why(name: MailName, as_json: AsJson = False, account: AccountOption = None) -> None:
     """Show what was recorded when a mail was decided, and what has happened since."""
     with open_approvals(account) as approvals:
-        explanation = explain(approvals, name)
+        explanation = corrections.explain(approvals, name)
     if as_json:
         events = [{"at": at.isoformat(), "text": text} for at, text in explanation.events]
         more = {"cards": [card.id for card in explanation.cards], "events": events, "usage": asdict(explanation.spent)}
@@ -29,7 +31,7 @@ def why(name: MailName, as_json: AsJson = False, account: AccountOption = None) 
         _show(approvals, explanation)
 
 
-def _show(approvals: Approvals, explanation: Explanation) -> None:
+def _show(approvals: Approvals, explanation: corrections.Explanation) -> None:
     mail, decision = explanation.mail, explanation.mail.decision
     show(f"Mail {mail.id} from {mail.message.sender or 'nobody'}, {local(approvals, mail.account, mail.date)}")
     show(f"Subject: {mail.message.subject}\n")
@@ -51,3 +53,21 @@ def _show(approvals: Approvals, explanation: Explanation) -> None:
     for call in explanation.calls:
         price = "price unknown" if call.dollars is None else f"${call.dollars:.4f}"
         show(f"  {call.task}: {call.model}, {call.input_tokens:,} in, {call.output_tokens:,} out, {price}")
+
+
+@app.command()
+def correct(
+    name: MailName,
+    decision: Annotated[Label, typer.Argument(case_sensitive=False)],
+    always: Annotated[bool, typer.Option("--always", help="Make it the rule for this sender.")] = False,
+    as_json: AsJson = False,
+    account: AccountOption = None,
+) -> None:
+    """Correct a mail's decision, and learn from it."""
+    with open_approvals(account) as approvals:
+        mail = corrections.correct(approvals, name, decision, always=always)
+        if as_json:
+            show_json(decision_record(mail))
+        else:
+            show(f"Mail {mail.id} is now {decision}. `triage why {mail.id}` will show what was learned.")
+        warn_if_no_worker(approvals)

@@ -1,5 +1,6 @@
-"""`triage waiting`."""
+"""`triage waiting` and `triage digest`."""
 
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -43,3 +44,34 @@ def waiting(
         tell("You are not waiting for any answer.")
     elif not as_json:
         show_table(["ID", "To", "Subject", "Nudge"], rows)
+
+
+@app.command()
+def digest(
+    only_print: Annotated[bool, typer.Option("--print", help="Print it instead of sending it.")] = False,
+    confirm: Annotated[list[str] | None, typer.Option(metavar="ID", help="This mail was rightly ignored.")] = None,
+    account: AccountOption = None,
+) -> None:
+    """Send today's digest now, wherever [notify] says, or print it."""
+    # Imported here, so that `waiting` does not pay for them.
+    from triage.agent.recall import open_store
+    from triage.reports import spot_checks
+    from triage.reports.digest import as_text, digest_of
+
+    with open_approvals(account) as approvals, closing(open_store(approvals.settings)) as store:
+        if confirm:
+            for name in confirm:
+                spot_checks.confirm(approvals, name)
+            show(f"Confirmed. Miss rate, from the random checks only: {spot_checks.miss_rate(approvals)}")
+            return
+        for name in approvals.accounts:
+            if not only_print:
+                from triage.worker.digests import send_digest
+
+                send_digest(approvals, name, store.account(name))
+                tell(f"Sent the digest of {name}.")
+                continue
+            made = digest_of(approvals, name, store.account(name))
+            show(f"Digest of {name}, {made.day:%A %d %B %Y}\n\n{as_text(made, details=True)}\n")
+            if made.checks:
+                tell("For an ignored mail: `triage digest --confirm ID`, or `triage correct ID notify`.")
