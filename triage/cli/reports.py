@@ -54,7 +54,7 @@ def digest(
 ) -> None:
     """Send today's digest now, wherever [notify] says, or print it."""
     # Imported here, so that `waiting` does not pay for them.
-    from triage.agent.recall import open_store
+    from triage.context.recall import open_store
     from triage.reports import spot_checks
     from triage.reports.digest import as_text, digest_of
 
