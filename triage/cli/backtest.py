@@ -8,8 +8,8 @@ from typing import Annotated, TypeVar
 import typer
 
 from triage.classify.score import starting_weights
+from triage.cli.classify import MeOption, NameOption, owner_from
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, tell
-from triage.cli.owner import MeOption, NameOption, owner_from
 from triage.domain import TriageError, system_clock
 from triage.evals.backtest import describe, from_mailbox, from_path, render_page
 from triage.evals.backtest.replay import Replayed, replay

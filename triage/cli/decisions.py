@@ -8,8 +8,8 @@ import typer
 from triage.approvals import corrections
 from triage.approvals.records import decision_record
 from triage.approvals.service import Approvals
+from triage.cli.approvals import local, open_approvals, warn_if_no_worker
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json
-from triage.cli.session import local, open_approvals, warn_if_no_worker
 from triage.domain import Label
 
 app = command_group()

@@ -10,9 +10,9 @@ from triage.actions import Action, actions_of
 from triage.actions.edits import Changes
 from triage.approvals.records import CardRecord
 from triage.approvals.service import MAX_UPLOAD_BYTES, Approvals, allowed_verdicts
+from triage.cli.approvals import local, open_approvals, warn_if_no_worker
 from triage.cli.editor import edited_in_editor
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, show_table, tell
-from triage.cli.session import local, open_approvals, warn_if_no_worker
 from triage.domain import THREAD_MOVES, Card, CardStatus, Upload, VerdictKind
 
 app = command_group("List waiting cards and give verdicts.")

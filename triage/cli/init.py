@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 from typer import Option
 
 from triage.cli.output import command_group, tell
-from triage.cli.terminal import Prompts
+from triage.cli.prompts import Prompts
 from triage.domain import TriageError
 from triage.llm.providers import describe_destination
 from triage.providers.base import ROLES, login_command, one_secret

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from triage.approvals import follow_ups
+from triage.cli.approvals import local, open_approvals, warn_if_no_worker
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, show_table, tell
-from triage.cli.session import local, open_approvals, warn_if_no_worker
 
 app = command_group()
 

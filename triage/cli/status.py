@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from triage.approvals.service import Approvals
+from triage.cli.approvals import local, open_approvals
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json
-from triage.cli.session import local, open_approvals
 from triage.reports.spot_checks import miss_rate
 from triage.reports.status import AccountStatus, retry, status_of
 
