@@ -9,9 +9,8 @@ from pathlib import Path
 from statistics import mean
 
 from tests.benchmarks.backtest_speed import timed
-from triage.evals.backtest import from_path
 from triage.evals.backtest.fit import examples_by_mailbox, fit_without, unpacked
-from triage.evals.backtest.replay import replay
+from triage.evals.backtest.replay import from_path, replay
 from triage.settings.classify import ClassifySettings
 
 

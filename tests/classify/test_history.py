@@ -7,8 +7,7 @@ from triage.classify.features import features
 from triage.classify.reading import read
 from triage.classify.score import starting_weights
 from triage.db import history, mails
-from triage.evals.backtest.replay import replay
-from triage.evals.backtest.sources import SourceMail
+from triage.evals.backtest.replay import SourceMail, replay
 from triage.mail.parse import parse
 from triage.settings.classify import ClassifySettings
 

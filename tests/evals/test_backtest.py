@@ -13,10 +13,9 @@ from tests.support.sorting import BULK, ME
 from tests.support.traffic import traffic, write_mbox
 from triage.classify.score import starting_weights
 from triage.domain import system_clock
-from triage.evals.backtest import describe, fit, from_mailbox, from_path, render_page
-from triage.evals.backtest.replay import replay
-from triage.evals.backtest.report import summarise
-from triage.evals.backtest.sources import SourceMail
+from triage.evals.backtest import fit
+from triage.evals.backtest.replay import SourceMail, from_mailbox, from_path, replay
+from triage.evals.backtest.report import render, summarise
 from triage.mail.parse import parse
 from triage.providers.maildir.mailbox import MaildirMailbox
 from triage.settings.classify import ClassifySettings
@@ -102,8 +101,8 @@ def test_the_report_names_answered_mail_that_would_have_been_ignored():
     assert [mail.subject for mail in report.missed] == [subject]
     assert (report.auc, report.calls) == (0, 2)
     assert 0 < report.dollars < 0.01
-    assert subject in describe(report)
-    page = render_page(report)
+    assert subject in render(report, "txt")
+    page = render(report, "html")
     assert "&lt;script&gt;" in page
     assert "<script" not in page
 
@@ -120,8 +119,8 @@ def test_each_alternative_is_what_a_replay_with_that_setting_gives():
 @pytest.mark.parametrize(("raws", "words"), [([], "no received mail"), ([raw_mail()], "Without your sent mail")])
 def test_a_report_says_when_there_is_little_to_go_on(raws, words):
     report = run_backtest(found(raws), ME, START, SETTINGS)
-    assert words in " ".join(describe(report).split())
-    assert words in render_page(report)
+    assert words in " ".join(render(report, "txt").split())
+    assert words in render(report, "html")
 
 
 def test_the_fitting_script_learns_from_all_but_the_mailbox_left_out(tmp_path, monkeypatch):

@@ -11,9 +11,8 @@ from triage.classify.score import starting_weights
 from triage.cli.classify import MeOption, NameOption, owner_from
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, tell
 from triage.domain import TriageError, system_clock
-from triage.evals.backtest import describe, from_mailbox, from_path, render_page
-from triage.evals.backtest.replay import Replayed, replay
-from triage.evals.backtest.report import summarise
+from triage.evals.backtest.replay import Replayed, from_mailbox, from_path, replay
+from triage.evals.backtest.report import render, summarise
 from triage.mail.mailbox import MailboxError
 from triage.providers.maildir.layout import find_folders
 from triage.settings import load_settings
@@ -71,9 +70,9 @@ def backtest(
             return
         report = summarise(map(_printed, mails) if as_json else mails, owner, settings.classify, model)
     if not as_json:
-        show(describe(report).strip())
+        show(render(report, "txt").strip())
     if html:
-        html.write_text(render_page(report), encoding="utf-8")
+        html.write_text(render(report, "html"), encoding="utf-8")
         tell(f"Wrote {html}")
 
 

@@ -15,8 +15,7 @@ from pathlib import Path
 
 from triage.classify.score import Example, Weights, fit
 from triage.domain import Owner
-from triage.evals.backtest.replay import replay
-from triage.evals.backtest.sources import from_path
+from triage.evals.backtest.replay import from_path, replay
 from triage.settings.classify import ClassifySettings
 
 _BLANK = Weights(bias=0, weights={})

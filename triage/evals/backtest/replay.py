@@ -1,12 +1,13 @@
-"""Deciding each mail from what came before it only. Mail is stored in time order, by the daemon's own code."""
+"""Reading old mail, and deciding each from what came before it only. The daemon's own code stores it in time order."""
 
 import pickle
 import tempfile
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from typing import Any, BinaryIO, Protocol, TypeVar
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
 
 from triage.classify import advice, stages
 from triage.classify.features import Features
@@ -18,26 +19,67 @@ from triage.db import arrivals, history, mails
 from triage.db.arrivals import Arrival
 from triage.db.database import temporary_database
 from triage.domain import Decision, Mail, Message, Owner
-from triage.evals.backtest.sources import SourceMail
 from triage.mail.arrival import arrival
+from triage.mail.files import read_mbox
+from triage.mail.mailbox import Batch, Cursor, Folder, Mailbox
+from triage.mail.parse import parse
+from triage.providers.maildir.mailbox import read_maildir
 from triage.settings.classify import ClassifySettings
-
-T = TypeVar("T")
 
 # The daemon refits daily. Waiting for some new mail too keeps a quiet mailbox's replay quick.
 _REFIT_AFTER = timedelta(days=1)
 _REFIT_MAILS = 50
 _ACCOUNT = "backtest"
+# Takeout writes Gmail's own labels in the language of the account.
+_SENT_LABELS = {"sent", "gesendet", "messages envoyés", "enviados", "送信済みメール", "送信済み"}
+_SKIPPED_LABELS = {
+    *("spam", "迷惑メール"),
+    *("trash", "bin", "papierkorb", "corbeille", "papelera", "ゴミ箱"),
+    *("draft", "drafts", "entwürfe", "brouillons", "borradores", "下書き"),
+    *("chat", "チャット"),
+}
 
 
-class Track(Protocol):
-    """Passes items on, and may show progress. Their number is known if they have a length."""
-
-    def __call__(self, items: Iterable[T], description: str, /) -> Iterable[T]: ...
+Track = Callable[[Iterable[Any], str], Iterable[Any]]
+"""Passes items on, and may show progress under a description. Their number is known if they have a length."""
 
 
-def silently(items: Iterable[T], description: str, /) -> Iterable[T]:
-    return items
+class SourceMail(NamedTuple):
+    message: Message
+    in_sent: bool = False
+    received: datetime | None = None  # where the mailbox knows it
+
+
+def from_path(path: Path) -> Iterator[SourceMail]:
+    """The mail of a Maildir or an mbox file, without spam, trash and drafts."""
+    if path.is_dir():
+        for folder, raw in read_maildir(path):
+            yield SourceMail(parse(raw), folder is Folder.SENT)
+        return
+    for message in map(parse, read_mbox(path)):
+        labels = {label.strip().lower() for label in message.headers.get("x-gmail-labels", "").split(",")}
+        if not labels & _SKIPPED_LABELS:
+            yield SourceMail(message, bool(labels & _SENT_LABELS))
+
+
+def from_mailbox(mailbox: Mailbox, since: datetime, until: datetime) -> Iterator[SourceMail]:
+    """A live mailbox's mail of that period. Nothing in it is changed."""
+    seen: set[str] = set()
+
+    def unknown(keys: Sequence[str]) -> list[str]:
+        return [key for key in keys if key not in seen]
+
+    def drain(next_batch: Callable[[Cursor], Batch]) -> Iterator[SourceMail]:
+        batch = Batch([], {}, left=1)
+        while batch.left:
+            batch = next_batch(batch.cursor)
+            for mail in batch.mails:
+                if mail.key not in seen and mail.received >= since:
+                    yield SourceMail(parse(mail.raw, mail.size), mail.folder is Folder.SENT, mail.received)
+                seen.add(mail.key)
+
+    yield from drain(lambda cursor: mailbox.changes(cursor, until, unknown))
+    yield from drain(lambda cursor: mailbox.history(cursor, since, until, unknown))
 
 
 @dataclass(slots=True)
@@ -73,8 +115,12 @@ class Replayed:
         }
 
 
+def _silently(items: Iterable[Any], description: str) -> Iterable[Any]:
+    return items
+
+
 def replay(
-    source: Iterable[SourceMail], owner: Owner, start: Weights, settings: ClassifySettings, track: Track = silently
+    source: Iterable[SourceMail], owner: Owner, start: Weights, settings: ClassifySettings, track: Track = _silently
 ) -> Iterator[Replayed]:
     """Every received mail, in time order. No model is called, and no rule or preference applies."""
     learner, guidance = _Learner(start), Guidance()

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 from sys import intern
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
@@ -28,6 +28,13 @@ _ANSWER_TOKENS = 50
 _SHOWN = 10
 
 
+class Ignored(NamedTuple):
+    date: datetime
+    sender: str
+    subject: str
+    reason: str
+
+
 class _Result(NamedTuple):
     """What is kept of each mail until the end, when it is known whether it was answered."""
 
@@ -35,14 +42,7 @@ class _Result(NamedTuple):
     score: float
     label: Label
     alternatives: tuple[Label, ...]
-    ignored: tuple[str, str, str] | None  # its sender, its subject and the reason
-
-
-class Missed(NamedTuple):
-    date: datetime
-    sender: str
-    subject: str
-    reason: str
+    ignored: Ignored | None
 
 
 class Share(NamedTuple):
@@ -66,7 +66,7 @@ class Report:
     labels: dict[Label, Share]
     auc: float | None
     deciles: list[Share]  # by reply score, lowest first
-    missed: list[Missed]  # ignored, yet answered; newest first
+    missed: list[Ignored]  # ignored, yet answered; newest first
     most_ignored: list[tuple[str, int]]
     alternatives: list[Alternative]
     calls: int
@@ -90,7 +90,7 @@ def summarise(mails: Iterable[Replayed], owner: Owner, settings: ClassifySetting
     calls = prompt_bytes = 0
     for mail in mails:
         message, decision = mail.message, mail.decision
-        shown = (message.sender_email, message.subject, intern(decision.reason))
+        shown = Ignored(mail.case.date, message.sender_email, message.subject, intern(decision.reason))
         ignored = shown if decision.label is Label.IGNORE else None
         labels = tuple(local_label(mail.case, variant) for variant in variants)
         seen.append(_Result(mail.outcome, decision.reply_score, decision.label, labels, ignored))
@@ -113,8 +113,8 @@ def summarise(mails: Iterable[Replayed], owner: Owner, settings: ClassifySetting
         labels={label: _share(mail for mail in seen if mail.label is label) for label in Label},
         auc=_auc(ranked),
         deciles=[_share(ranked[len(ranked) * n // 10 : len(ranked) * (n + 1) // 10]) for n in range(10)],
-        missed=[Missed(m.outcome.date, *m.ignored) for m in reversed(seen) if m.ignored and m.outcome.answered],
-        most_ignored=Counter(mail.ignored[0] for mail in seen if mail.ignored).most_common(_SHOWN),
+        missed=[mail.ignored for mail in reversed(seen) if mail.ignored and mail.outcome.answered],
+        most_ignored=Counter(mail.ignored.sender for mail in seen if mail.ignored).most_common(_SHOWN),
         alternatives=[alternative(position, *pair) for position, pair in enumerate(tried)],
         calls=calls,
         tokens=input_tokens + calls * _ANSWER_TOKENS,
@@ -139,15 +139,7 @@ def _auc(ranked: Sequence[_Result]) -> float | None:
     return wins / (answered * unanswered) if answered and unanswered else None
 
 
-def describe(report: Report) -> str:
-    return _render("report.txt", report)
-
-
-def render_page(report: Report) -> str:
-    return _render("report.html", report)
-
-
-def _render(name: str, report: Report) -> str:
+def render(report: Report, suffix: Literal["txt", "html"]) -> str:
     environment = Environment(
         loader=PackageLoader("triage.evals.backtest"),
         autoescape=select_autoescape(["html"]),
@@ -157,4 +149,4 @@ def _render(name: str, report: Report) -> str:
     )
     environment.filters["percent"] = "{:.1%}".format
     environment.filters["number"] = "{:,}".format
-    return environment.get_template(name).render(report=report)
+    return environment.get_template(f"report.{suffix}").render(report=report)
