@@ -18,8 +18,8 @@ from datetime import UTC, datetime, timedelta
 from threading import Event
 
 from tests.support.mails import OWNER, raw_mail
-from triage.mail.envelope import message_id_of, with_crlf
 from triage.mail.mailbox import Folder
+from triage.mail.mime import message_id_of, with_crlf
 
 
 def ago(**amount):

@@ -14,7 +14,7 @@ from tests.support.dovecot import PASSWORD
 from tests.support.google_account import LABEL_NAMES
 from triage.db import tables
 from triage.domain import Label, Priority
-from triage.mail.envelope import message_id_of
+from triage.mail.mime import message_id_of
 
 
 @dataclass

@@ -7,7 +7,7 @@ from tests.contract.mailbox import caught_up, mid, put
 from tests.contract.sender import outgoing, send
 from tests.support.google_rig import SERVERS, google_rig
 from triage.domain import Unclear
-from triage.mail.envelope import message_id_of
+from triage.mail.mime import message_id_of
 from triage.mail.sender import NotSent
 from triage.providers.google.gmail import GmailSender
 from triage.providers.google.gmail.api import fingerprint

@@ -15,7 +15,7 @@ from imapclient import IMAPClient
 
 from tests.support.servers import free_port, listening, program, wait_for
 from triage.domain import Label, system_clock
-from triage.mail.envelope import message_id_of
+from triage.mail.mime import message_id_of
 from triage.providers.imap import ImapSettings
 from triage.providers.imap.mailbox import ImapMailbox
 

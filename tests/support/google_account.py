@@ -18,7 +18,7 @@ from urllib.parse import parse_qsl, urlsplit
 import requests
 
 from tests.support.mails import OWNER
-from triage.mail.envelope import message_id_of
+from triage.mail.mime import message_id_of
 from triage.providers.google.access import GoogleAccess
 from triage.providers.google.gmail.mailbox import LABEL_NAMES
 from triage.providers.google.login import sign_in

@@ -6,7 +6,7 @@ from contextlib import closing
 from tests.support.mails import raw_mail
 from triage.db.database import Database
 from triage.domain import system_clock
-from triage.mail.envelope import message_id_of
+from triage.mail.mime import message_id_of
 
 
 def google_account(google):

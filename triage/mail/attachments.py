@@ -1,40 +1,69 @@
-"""The text of an attached file."""
+"""Which parts of a mail are attachments, their names, and their text."""
 
+import mimetypes
 import subprocess
 import sys
 
-from triage.domain import TriageError, storable
-from triage.mail.content import attached_parts, attachment_name
+from triage.domain import Attachment, TriageError, storable
+from triage.mail.headers import decode_words
 from triage.mail.html_text import html_to_text
-from triage.mail.limits import KEPT_ATTACHMENT_CHARS, KEPT_HTML_CHARS, MAX_ATTACHMENT_BYTES, MAX_PDF_SECONDS
+from triage.mail.limits import (
+    KEPT_ATTACHMENT_CHARS,
+    KEPT_HTML_CHARS,
+    KEPT_NAME_CHARS,
+    MAX_ATTACHMENT_BYTES,
+    MAX_HEADER_BYTES,
+    MAX_PDF_SECONDS,
+)
 from triage.mail.mime import Part, read_children, read_root
 
+MESSAGE_TYPES = ("message/rfc822", "message/global")
+_SIGNATURE_TYPES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _TEXT_SUFFIXES = (".txt", ".md", ".csv", ".tsv", ".log", ".json", ".ics")
+
+
+def attached_parts(root: Part) -> list[Part]:
+    return [
+        part
+        for part in root.walk()
+        if not part.children
+        and not part.is_text
+        and part.content_type not in _SIGNATURE_TYPES
+        and (part.content_type != "text/calendar" or part.filename)
+    ]
+
+
+def describe(part: Part) -> Attachment:
+    return Attachment(name=_name(part), content_type=part.content_type, size=part.size)
+
+
+def _name(part: Part) -> str:
+    """The file's name without any folder. A part that has none gets one from its subject or type."""
+    name = part.filename.replace("\\", "/").rpartition("/")[2]
+    if not name and part.content_type in MESSAGE_TYPES:
+        subject = read_root(part.content(MAX_HEADER_BYTES)).header("subject")
+        name = f"{decode_words(subject).replace('/', '-')[:100] or 'message'}.eml"
+    return name[-KEPT_NAME_CHARS:] or f"unnamed{mimetypes.guess_extension(part.content_type) or ''}"
 
 
 def attachment_text(raw: bytes, name: str) -> str:
     """The start of the PDF or text file of this name in a whole mail. Raises TriageError for anything else."""
-    part = _find(raw, name)
+    root = read_root(raw)
+    read_children(root)
+    part = next((part for part in attached_parts(root) if _name(part) == name), None)
+    if part is None:
+        raise TriageError(f"The mail has no attachment named {name!r}")
     if part.size > MAX_ATTACHMENT_BYTES:
         raise TriageError(f"{name!r} is larger than the limit of {MAX_ATTACHMENT_BYTES // 2**20} MB")
     if part.content_type == "application/pdf" or part.content(100).startswith(b"%PDF-"):
         text = _pdf_text(part.content(), name)
-    elif part.content_type == "text/html":
+    elif part.is_html:
         text = html_to_text(part.text(KEPT_HTML_CHARS))
     elif part.content_type.startswith("text/") or name.lower().endswith(_TEXT_SUFFIXES):
         text = part.text(KEPT_ATTACHMENT_CHARS)
     else:
         raise TriageError(f"{name!r} is {part.content_type}; only PDF and text files can be read")
     return storable(text[:KEPT_ATTACHMENT_CHARS]).strip()
-
-
-def _find(raw: bytes, name: str) -> Part:
-    root = read_root(raw)
-    read_children(root)
-    for part in attached_parts(root):
-        if attachment_name(part) == name:
-            return part
-    raise TriageError(f"The mail has no attachment named {name!r}")
 
 
 def _pdf_text(content: bytes, name: str) -> str:

@@ -1,4 +1,4 @@
-"""What header values mean: encoded words, addresses, message ids and dates. Real mail is forgiven its mistakes."""
+"""What header values mean: charsets, encoded words, addresses, message ids and dates. Mistakes are forgiven."""
 
 import re
 from collections.abc import Iterator
@@ -9,10 +9,37 @@ from email.header import decode_header
 from email.utils import parsedate_to_datetime
 from hashlib import sha256
 
+from fast_mail_parser import parse_email
+
 from triage.domain import Address, storable
-from triage.mail.charsets import decode_text
 from triage.mail.limits import KEPT_NAME_CHARS
 
+
+def decode_text(content: bytes, charset: str = "") -> str:
+    """Decode as mail apps do: Shift_JIS with NEC and IBM characters, GB2312 as GBK, Latin-1 as Windows-1252."""
+    if label := _LABEL.match(charset.strip(" '").lower()):
+        # The library offers its decoders only through a message. It warns of a label that it does not know.
+        head = f'Content-Type: text/plain; charset="{_WHATWG_LABELS.get(label[0], label[0])}"\n\n'
+        decoded = parse_email(head.encode() + content)
+        if not decoded.warnings:
+            return "".join(decoded.text_plain)
+    return decode_unlabelled(content)
+
+
+def decode_unlabelled(content: bytes, legacy_charset: str = "") -> str:
+    """Mail with no label is ISO-2022-JP by its escapes (RFC 1468), or UTF-8 (RFC 6532), or older than both rules."""
+    if b"\x1b$B" in content:
+        return decode_text(content, "iso-2022-jp")
+    text = content.decode(errors="replace")
+    if "\ufffd" not in text[: -1 if len(content) >= _LONG else None]:
+        return text.removeprefix("\ufeff")
+    return decode_text(content, legacy_charset or "windows-1252")
+
+
+# Windows' names for the supersets that the WHATWG Encoding Standard lists under other labels.
+_WHATWG_LABELS = {"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp50220": "iso-2022-jp"}
+_LONG = 2_000  # bytes; such a text may have been cut in its last character
+_LABEL = re.compile(r"(?!(?:us-)?ascii)[a-z0-9_.:-]{1,40}")  # ASCII is a default that mail apps leave on any text
 _WORD = r"=\?[\w.:*-]{1,60}+\?[bqBQ]\?[ ->@-~]*+\?="
 _WORDS = re.compile(rf"{_WORD}(?:[ \t]*+{_WORD})*+", re.ASCII)
 _IDLE_ESCAPE = re.compile(rb"\x1b\([BJ](?=\x1b)")  # where ISO-2022-JP words meet; decoders take it for an error

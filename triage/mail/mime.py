@@ -1,4 +1,4 @@
-"""A mail's MIME structure, cut up within the limits and without copying bodies that nobody reads.
+"""A raw mail's headers and MIME structure, cut up within the limits and without copying bodies that nobody reads.
 
 `email.parser` cannot be used for this: it holds every line of every part as an object before any limit can apply.
 """
@@ -8,21 +8,13 @@ import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from email.utils import decode_params, unquote
 from functools import cached_property
 
-from triage.mail.charsets import decode_text, decode_unlabelled
-from triage.mail.headers import decode_words
-from triage.mail.limits import (
-    KEPT_HEADER_CHARS,
-    KEPT_REFERENCES,
-    MAX_HEADER_BLOCK_BYTES,
-    MAX_HEADER_BYTES,
-    MAX_HEADER_FIELDS,
-    MAX_MIME_DEPTH,
-    MAX_MIME_PARTS,
-    PastLimit,
-)
+from triage.mail import limits
+from triage.mail.headers import decode_text, decode_unlabelled, decode_words, read_date
+from triage.mail.limits import PastLimit
 
 _FIELD = re.compile(rb"^([!-9;-~]++)[ \t]*+:(.*+(?:\n[ \t].*+)*+)", re.MULTILINE)  # RFC 5322 §2.2, §4.5
 _LINE_END = re.compile(rb"\r?\n")
@@ -33,6 +25,7 @@ _INNER_CHARSET = re.compile(rb"charset=(?:3D)?[\"']?([\w-]{1,40})", re.IGNORECAS
 _FIRST_DELIMITER = re.compile(rb"^--([!-~]{1,70})\r?\nContent-", re.MULTILINE | re.IGNORECASE)
 _NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([byte])))
 _USUAL_FIELDS = {"from", "to", "subject", "date", "message-id", "received", "return-path", "content-type"}
+_TEXT_TYPES = ("text/plain", "text/enriched", "text/markdown", "text/html")
 _MOST_PADDINGS = 20_000
 _PEEK = 4096
 _CHUNK = 1024 * 1024
@@ -49,7 +42,7 @@ class Part:
 
     def header(self, name: str) -> str:
         values = self.fields.get(name)
-        return decode_unlabelled(values[0][:KEPT_HEADER_CHARS]) if values else ""
+        return decode_unlabelled(values[0][: limits.KEPT_HEADER_CHARS]) if values else ""
 
     @cached_property
     def content_type(self) -> str:
@@ -90,8 +83,16 @@ class Part:
         return sum(len(chunk.translate(None, _NOT_BASE64 + b"=")) for chunk in chunks) * 3 // 4
 
     @property
-    def is_attachment(self) -> bool:
-        return self.header("content-disposition").lower().startswith("attachment")
+    def is_html(self) -> bool:
+        return self.content_type == "text/html"
+
+    @property
+    def is_text(self) -> bool:
+        """A multipart whose boundary never appears is shown as it is, rather than lost."""
+        if self.content_type.startswith("multipart/"):
+            return not self.children
+        is_attachment = self.header("content-disposition").lower().startswith("attachment")
+        return self.content_type in _TEXT_TYPES and not is_attachment and (self.is_first or not self.filename)
 
     def content(self, limit: int | None = None) -> bytes:
         """The body, or its first `limit` encoded bytes, without the transfer encoding."""
@@ -122,20 +123,21 @@ def read_root(raw: bytes) -> Part:
 def _read_part(data: memoryview) -> Part:
     if no_headers := _LINE_END.match(data):
         return Part({}, data[no_headers.end() :])
-    window = data[: MAX_HEADER_BLOCK_BYTES + 4]
+    window = data[: limits.MAX_HEADER_BLOCK_BYTES + 4]
     blank = _BLANK_LINE.search(window)
     head_end, body_start = blank.span() if blank else (len(window), len(window))
     part, fields_end = Part({}, data), 0
     for found in _FIELD.finditer(window[:head_end]):
         name, value, fields_end = found[1].decode(), found[2], found.end()
-        if name.lower() == "references" and value.count(b"<") > KEPT_REFERENCES:
+        if name.lower() == "references" and value.count(b"<") > limits.KEPT_REFERENCES:
             # It grows with its thread, and only the first and the nearest are kept.
-            value = b"<".join([*value.split(b"<", 2)[:2], *value.rsplit(b"<", KEPT_REFERENCES - 1)[1:]])
-        if len(value) > MAX_HEADER_BYTES:
-            part.problem = f"its {name[:40]} header is longer than the limit of {MAX_HEADER_BYTES // 1024} KB"
-        part.fields.setdefault(name.lower(), []).append(value[:MAX_HEADER_BYTES].translate(None, b"\r\n").strip())
-    if part.fields and head_end > MAX_HEADER_BLOCK_BYTES:
-        part.problem = f"its headers are longer than the limit of {MAX_HEADER_BLOCK_BYTES // 1024} KB"
+            value = b"<".join([*value.split(b"<", 2)[:2], *value.rsplit(b"<", limits.KEPT_REFERENCES - 1)[1:]])
+        if len(value) > limits.MAX_HEADER_BYTES:
+            part.problem = f"its {name[:40]} header is longer than the limit of {limits.MAX_HEADER_BYTES // 1024} KB"
+        unfolded = value[: limits.MAX_HEADER_BYTES].translate(None, b"\r\n")
+        part.fields.setdefault(name.lower(), []).append(unfolded.strip())
+    if part.fields and head_end > limits.MAX_HEADER_BLOCK_BYTES:
+        part.problem = f"its headers are longer than the limit of {limits.MAX_HEADER_BLOCK_BYTES // 1024} KB"
     if part.fields:  # text that follows them with no blank line between is body too
         part.body = data[body_start if fields_end == head_end else fields_end + 1 :]
     return part
@@ -163,18 +165,18 @@ def read_children(root: Part) -> None:
         part, depth = pending.pop()
         if part.problem:
             raise PastLimit(part.problem)
-        if depth > MAX_MIME_DEPTH:
-            raise PastLimit(f"its parts are nested deeper than the limit of {MAX_MIME_DEPTH}")
+        if depth > limits.MAX_MIME_DEPTH:
+            raise PastLimit(f"its parts are nested deeper than the limit of {limits.MAX_MIME_DEPTH}")
         if not part.content_type.startswith("multipart/"):
             continue
         default_type = "message/rfc822" if part.content_type == "multipart/digest" else "text/plain"
         for data in _cut(part.body, part.boundary):
             child = _read_part(data)
             parts, fields = parts + 1, fields + sum(map(len, child.fields.values()))
-            if parts > MAX_MIME_PARTS:
-                raise PastLimit(f"it has more parts than the limit of {MAX_MIME_PARTS:,}")
-            if fields > MAX_HEADER_FIELDS:
-                raise PastLimit(f"its parts have more headers than the limit of {MAX_HEADER_FIELDS:,}")
+            if parts > limits.MAX_MIME_PARTS:
+                raise PastLimit(f"it has more parts than the limit of {limits.MAX_MIME_PARTS:,}")
+            if fields > limits.MAX_HEADER_FIELDS:
+                raise PastLimit(f"its parts have more headers than the limit of {limits.MAX_HEADER_FIELDS:,}")
             child.default_type, child.is_first = default_type, not part.children
             part.children.append(child)
             pending.append((child, depth + 1))
@@ -204,3 +206,32 @@ def _from_base64(encoded: bytes) -> bytes:
     if len(runs) > 1 and (len(runs[-1]) % 4 or len(runs) > _MOST_PADDINGS or not any(runs[1:-1])):
         runs.pop()
     return b"".join(binascii.a2b_base64((run[:-1] if len(run) % 4 == 1 else run) + b"==") for run in runs)
+
+
+def headers_of(raw: bytes) -> bytes:
+    start = raw[: limits.MAX_HEADER_BLOCK_BYTES]
+    blank = _BLANK_LINE.search(start)
+    return start[: blank.end()] if blank else start
+
+
+def message_id_of(raw: bytes) -> str | None:
+    found = re.search(r"<[^<>\s]+>", read_root(raw).header("message-id"))
+    return found[0] if found else None
+
+
+def date_of(raw: bytes) -> datetime | None:
+    return _utc_date(read_root(raw).header("date"))
+
+
+def arrival_of(raw: bytes) -> datetime | None:
+    """When the last server took the mail (RFC 5322 §3.6.7), or else when it was written."""
+    return _utc_date(read_root(raw).header("received").rpartition(";")[2]) or date_of(raw)
+
+
+def _utc_date(text: str) -> datetime | None:
+    date = read_date(text)
+    return date and date.astimezone(UTC)
+
+
+def with_crlf(raw: bytes) -> bytes:
+    return re.sub(rb"\r\n|\r|\n", b"\r\n", raw)

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from email.message import EmailMessage
 
-from triage.mail.envelope import stand_in
 from triage.mail.mailbox import Fetched, Folder
 
 NOTE_PREFIX = "unreadable/"
@@ -15,7 +15,10 @@ Attempt = Sequence[int]
 
 def note(key: str, text: str, now: datetime) -> Fetched:
     """It has a key of its own, so that the mail's key stays unknown until the mail is read."""
-    raw = stand_in(text)
+    mail = EmailMessage()
+    mail["Subject"] = "Triage cannot read some of your mail"
+    mail.set_content(text)
+    raw = bytes(mail)
     return Fetched(NOTE_PREFIX + key, Folder.INBOX, raw, len(raw), now, existing=False)
 
 

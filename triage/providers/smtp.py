@@ -10,8 +10,8 @@ from typing import Annotated, ClassVar, Literal
 
 from triage.deadline import deadline, remaining
 from triage.domain import Unclear
-from triage.mail.envelope import with_crlf
 from triage.mail.mailbox import transfer_seconds
+from triage.mail.mime import with_crlf
 from triage.mail.sender import NotSent, Outgoing, Receipt
 from triage.providers.base import Flag, Role, Table
 from triage.providers.servers import (

@@ -8,7 +8,7 @@ from tests.support.mails import OWNER, raw_mail
 from tests.support.online import CIRCULAR, NEWS, Online, drafted
 from triage.approvals.corrections import correct
 from triage.domain import Label
-from triage.mail.envelope import message_id_of
+from triage.mail.mime import message_id_of
 from triage.worker import mirror
 
 

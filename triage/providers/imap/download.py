@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from imapclient.exceptions import IMAPClientError
 
-from triage.mail.envelope import headers_of
 from triage.mail.limits import MAX_MESSAGE_BYTES
 from triage.mail.mailbox import (
     BATCH_BYTES,
@@ -19,6 +18,7 @@ from triage.mail.mailbox import (
     Unknown,
     transfer_seconds,
 )
+from triage.mail.mime import headers_of
 from triage.providers.imap.connection import is_throttled, is_transient
 from triage.providers.imap.folders import Selected
 from triage.providers.servers import server_words

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Self
 
 from imapclient.util import to_unicode
 
-from triage.mail.envelope import message_id_of
 from triage.mail.mailbox import MailboxError
+from triage.mail.mime import message_id_of
 from triage.providers.folder_names import Role, decoded, role_of
 from triage.providers.imap.connection import Connection
 

@@ -11,8 +11,8 @@ from threading import Event
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from triage.domain import Clock, Label, system_clock
-from triage.mail.envelope import message_id_of, with_crlf
 from triage.mail.mailbox import Batch, Cursor, MailState, Unknown
+from triage.mail.mime import message_id_of, with_crlf
 from triage.providers.folder_names import Role, decoded
 from triage.providers.imap import ImapSettings
 from triage.providers.imap.connection import Connection, is_transient

@@ -4,8 +4,8 @@ from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 
-from triage.mail.envelope import arrival_of
 from triage.mail.mailbox import Batch, Cursor, Fetched, Folder, Unknown
+from triage.mail.mime import arrival_of
 from triage.providers import set_aside
 from triage.providers.folder_names import Role, decoded
 from triage.providers.imap.connection import Connection

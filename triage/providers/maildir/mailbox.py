@@ -15,9 +15,9 @@ from typing import BinaryIO
 
 from triage.atomic import write_whole
 from triage.domain import Clock, storable, system_clock
-from triage.mail.envelope import date_of, headers_of, message_id_of
 from triage.mail.limits import MAX_HEADER_BLOCK_BYTES, MAX_MESSAGE_BYTES
 from triage.mail.mailbox import BATCH_BYTES, BATCH_MAILS, Batch, Cursor, Fetched, Folder, MailboxError, Unknown
+from triage.mail.mime import date_of, headers_of, message_id_of
 from triage.providers import set_aside
 from triage.providers.maildir import MaildirSettings
 from triage.providers.maildir.layout import Directory, find_folders

@@ -10,9 +10,9 @@ from threading import Event
 from pydantic import Field
 
 from triage.domain import Clock, Frozen, Label, storable, system_clock
-from triage.mail.envelope import date_of, headers_of
 from triage.mail.limits import MAX_MESSAGE_BYTES
 from triage.mail.mailbox import BATCH_SECONDS, Batch, Cursor, Fetched, Folder, MailState, Unknown
+from triage.mail.mime import date_of, headers_of
 from triage.providers import set_aside
 from triage.providers.google.access import GoogleAccess, Resource
 from triage.providers.google.errors import Fault, GoogleError
