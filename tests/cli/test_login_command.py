@@ -6,7 +6,7 @@ from contextlib import closing
 from tests.support.google_fake import google_fake
 from triage.db.database import Database
 from triage.providers.google.access import GoogleAccess
-from triage.providers.google.gmail import GmailMailbox
+from triage.providers.google.gmail.mailbox import GmailMailbox
 from triage.settings import load_settings
 
 COMMAND = [sys.executable, "-c", "from triage.cli.login import app; app()", "--no-browser"]

@@ -20,6 +20,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import tomlkit
+from triage.approvals.edits import Changes
 
 from memory import Event
 from tests.support.clock import FakeClock
@@ -29,7 +30,6 @@ from tests.support.postgres import Postgres
 from tests.support.servers import wait_for
 from tests.support.web import new_token
 from triage.approvals import follow_ups
-from triage.approvals.edits import Changes
 from triage.db import jobs, outbox, secrets
 from triage.domain import Upload
 from triage.upkeep.backups import back_up

@@ -12,7 +12,7 @@ from triage.mail.mailbox import MailboxError
 from triage.providers import oauth
 from triage.providers.google import transport
 from triage.providers.google.access import GoogleAccess
-from triage.providers.google.gmail import GmailMailbox
+from triage.providers.google.gmail.mailbox import GmailMailbox
 from triage.providers.google.transport import Transport
 from triage.settings import SettingsError, parse_settings
 
@@ -36,7 +36,8 @@ def test_building_the_parts_reads_nothing_and_imports_no_google_library():
     script = """
 import sys
 from triage.providers.google.access import GoogleAccess
-from triage.providers.google.gmail import GmailMailbox, GmailSender
+from triage.providers.google.gmail.mailbox import GmailMailbox
+from triage.providers.google.gmail.sender import GmailSender
 from triage.providers.google.calendar import GoogleCalendar
 from triage.settings import AccountSettings
 access = GoogleAccess(None, None, "work", AccountSettings(address="me@example.org", mail={"kind": "gmail"}))

@@ -1,8 +1,12 @@
+from time import sleep
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.google_rig import Stopwatch
-from triage.providers.google.pacing import Pacer, units
+from triage.deadline import deadline
+from triage.providers.google.access import Pacer, units
 
 REQUESTS = st.lists(st.tuples(st.sampled_from([2, 20, 60, 100]), st.booleans(), st.sampled_from([0, 0, 0, 0, 40])))
 
@@ -40,3 +44,13 @@ def test_those_who_wait_are_served_in_turn():
 
 def test_a_body_costs_more_than_its_labels():
     assert [units("gmail.users.messages.get", f"/m/1?format={form}") for form in ("raw", "minimal")] == [60, 20]
+
+
+@pytest.mark.parametrize("background", [False, True])
+def test_no_wait_outlasts_the_deadline(background):
+    waits = []
+    pacer = Pacer(1500, lambda: 0, lambda seconds: (waits.append(seconds), sleep(min(seconds, 0.3))))
+    pacer.spend(300, background=False)
+    with deadline(0.2):
+        pacer.spend(100, background=background)  # five seconds' worth
+    assert max(waits, default=0) <= 0.2

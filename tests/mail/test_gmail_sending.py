@@ -9,8 +9,8 @@ from tests.support.google_rig import SERVERS, google_rig
 from triage.domain import Unclear
 from triage.mail.mime import message_id_of
 from triage.mail.sender import NotSent
-from triage.providers.google.gmail import GmailSender
 from triage.providers.google.gmail.api import fingerprint
+from triage.providers.google.gmail.sender import GmailSender
 
 on_both = pytest.mark.parametrize("rig", SERVERS, indirect=True)
 

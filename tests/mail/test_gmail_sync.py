@@ -7,7 +7,7 @@ from tests.support.google_rig import google_rig
 from triage.domain import Label
 from triage.mail.mailbox import Folder, MailboxError
 from triage.mail.parse import parse
-from triage.providers.google.gmail import GmailMailbox
+from triage.providers.google.gmail.mailbox import GmailMailbox
 
 
 @pytest.fixture
@@ -166,6 +166,7 @@ def test_an_outage_costs_no_mail_its_body(rig, failures):
         with pytest.raises(MailboxError):
             reader.sync()
     assert [mail.raw for mail in reader.sync()] == [raw]
+    assert rig.unfired() == []
 
 
 def test_oversize_mail_comes_as_headers_and_large_mail_in_small_batches(rig, monkeypatch):

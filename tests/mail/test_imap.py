@@ -10,7 +10,7 @@ from tests.support.dovecot import Dovecot, ImapRig
 from tests.support.servers import free_port, wait_for
 from triage.domain import Label
 from triage.mail.mailbox import Folder, MailboxError
-from triage.providers.imap import download, folders
+from triage.providers.imap import folders, sync
 
 # Mail under INBOX., no extensions, no marked folders, and access lists.
 OLD_SERVER = """
@@ -52,7 +52,7 @@ def old_rig(old_server):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(download, "BATCH_MAILS", 2)
+    monkeypatch.setattr(sync, "BATCH_MAILS", 2)
 
 
 def failure(mailbox, match):
@@ -191,8 +191,8 @@ class TestReading:
         assert ages(reader.sync()) == {"back": "new"}
 
     def test_a_batch_is_bounded_in_bytes_and_an_oversize_mail_comes_as_headers(self, rig, monkeypatch):
-        monkeypatch.setattr(download, "BATCH_BYTES", 1000)
-        monkeypatch.setattr(download, "MAX_MESSAGE_BYTES", 5000)
+        monkeypatch.setattr(sync, "BATCH_BYTES", 1000)
+        monkeypatch.setattr(sync, "MAX_MESSAGE_BYTES", 5000)
         put(rig, "inbox", "large", body="line\n" * 400)
         huge = put(rig, "inbox", "huge", body="line\n" * 4000)
         reader = Reader(rig.mailbox)

@@ -14,7 +14,7 @@ from tests.support.dovecot import Dovecot, ImapRig
 from tests.support.drip import dripping
 from triage.mail.mailbox import Folder, MailboxError
 from triage.mail.parse import parse
-from triage.providers.imap import connection, download, mailbox, sync
+from triage.providers.imap import connection, mailbox, sync
 
 UNAVAILABLE = b"NO [UNAVAILABLE] FETCH Server error - Please try again later"
 THROTTLED = b"BAD Request is throttled. Suggested Backoff Time: 60000 milliseconds"
@@ -200,8 +200,8 @@ class TestDeadlines:
         assert [mail.raw for mail in reader.sync()] == [raw]
 
     def test_a_batch_that_takes_long_ends_early_and_keeps_what_came(self, rig, reader, monkeypatch):
-        monkeypatch.setattr(download, "PIECE_BYTES", 1)
-        monkeypatch.setattr(download, "BATCH_SECONDS", 0)
+        monkeypatch.setattr(sync, "PIECE_BYTES", 1)
+        monkeypatch.setattr(sync, "BATCH_SECONDS", 0)
         for name in ("first", "second"):
             put(rig, "inbox", name)
         assert (names(reader.step().mails), names(reader.sync())) == (["first"], ["second"])

@@ -105,7 +105,7 @@ def test_a_drop_before_the_final_dot_is_certain_and_temporary(server):
 def test_a_drop_at_quit_is_no_failure(server):
     server.drop = "at_quit"
     assert send(sender(server), outgoing()).refused == {}
-    assert len(server.received) == 1
+    assert (len(server.received), server.drops) == (1, 1)
 
 
 def test_nonsense_after_the_final_dot_is_unclear(server):

@@ -129,6 +129,7 @@ def test_a_conflict_is_a_booking_unless_the_event_was_cancelled(rig, cancelled):
             calendar(rig).book(UID, MEETING)
     else:
         assert calendar(rig).book(UID, MEETING) == ()
+    assert rig.unfired() == []
     assert calendar(rig).has(UID) is not cancelled
     assert (rig.calendar.invited, rig.asked().count("events.insert")) == (["ada@example.com"], 2)
 

@@ -14,7 +14,7 @@ from triage.db import accounts, workers
 from triage.db.database import Database
 from triage.domain import system_clock
 from triage.settings import load_settings
-from triage.setup.doctor import examine
+from triage.setup.checks import examine
 
 
 @pytest.fixture

@@ -50,6 +50,10 @@ class FakeGoogle(GoogleAccount):
         """Answer the next such requests with `mishap(carry_out)`."""
         self._mishaps[name] += [mishap] * times
 
+    def unfired(self):
+        """The names of the requests whose faults are still waiting."""
+        return [name for name, mishaps in self._mishaps.items() if mishaps]
+
     def recover(self):
         self._mishaps.clear()
 

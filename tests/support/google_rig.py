@@ -6,7 +6,8 @@ from tests.support.google_emulator import google_emulator
 from tests.support.google_fake import google_fake
 from triage.db.database import Database
 from triage.providers.google.access import GoogleAccess
-from triage.providers.google.gmail import GmailMailbox, GmailSender
+from triage.providers.google.gmail.mailbox import GmailMailbox
+from triage.providers.google.gmail.sender import GmailSender
 
 SERVERS = {"fake": google_fake, "emulator": google_emulator}
 

@@ -20,7 +20,7 @@ class SmtpServer:
     refuse_login        a reply to a wrong password
     refuse_sender       a reply to MAIL
     refuse_recipients   {address: reply}
-    drop                hang up "before_dot" (nothing is received), "after_dot" (it is) or "at_quit"
+    drop                hang up "before_dot" (nothing arrives), "after_dot" (it does) or "at_quit"; `drops` counts them
     stall               receive the mail and never answer
     """
 
@@ -31,6 +31,7 @@ class SmtpServer:
         self.refuse = self.refuse_login = self.refuse_sender = self.drop = self.ca_file = None
         self.refuse_recipients = {}
         self.stall = False
+        self.drops = 0
 
     def __enter__(self):
         self._scratch = tempfile.TemporaryDirectory()
@@ -61,6 +62,10 @@ class SmtpServer:
         authority.issue_cert("127.0.0.1").configure_cert(context)
         return context
 
+    def _hang_up(self, server):
+        self.drops += 1
+        server.transport.abort()
+
     def _authenticate(self, server, session, envelope, mechanism, data):
         self.logins.append((mechanism, data.login.decode()))
         success = data.password.decode() == self.password
@@ -83,7 +88,7 @@ class SmtpServer:
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if self.drop == "before_dot":
-            server.transport.abort()
+            self._hang_up(server)
         if address not in self.refuse_recipients:
             envelope.rcpt_tos.append(address)
         return self.refuse_recipients.get(address, "250 OK")
@@ -93,12 +98,12 @@ class SmtpServer:
             return self.refuse
         self.received.append(envelope)
         if self.drop == "after_dot":
-            server.transport.abort()
+            self._hang_up(server)
         if self.stall:
             await asyncio.Event().wait()
         return "250 OK"
 
     async def handle_QUIT(self, server, session, envelope):
         if self.drop == "at_quit":
-            server.transport.abort()
+            self._hang_up(server)
         return "221 Bye"

@@ -7,8 +7,7 @@ import typer
 
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json
 from triage.settings import default_home
-from triage.setup.checks import Status
-from triage.setup.doctor import examine
+from triage.setup.checks import Status, examine
 
 app = command_group()
 

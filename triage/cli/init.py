@@ -14,9 +14,8 @@ from triage.llm.providers import describe_destination
 from triage.providers.base import ROLES, login_command, one_secret
 from triage.providers.presets import PRESETS
 from triage.settings import default_home
-from triage.setup.config_file import SecretFiles
 from triage.setup.interview import Interview
-from triage.setup.new_account import NewAccount, provider_flags
+from triage.setup.new_account import NewAccount, SecretFiles, provider_flags
 
 Text = str | None
 
@@ -27,8 +26,8 @@ def _with_provider_flags(command: Any) -> Any:
     """Typer reads a command's flags from its signature. The providers' go after --provider."""
     own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
     added = []
-    for key, (_, field) in provider_flags().items():
-        annotation, flag = get_args(field.type)
+    for key, (_, field, flag) in provider_flags().items():
+        annotation = get_args(field.type)[0]
         option = Annotated[annotation, Option(flag.name, help=flag.help, metavar=flag.metavar)]  # type: ignore[valid-type]
         added.append(inspect.Parameter(key, own[0].kind, default=field.default, annotation=option))
     place = [each.name for each in own].index("provider") + 1

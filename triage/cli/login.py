@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from triage.cli.output import AccountOption, command_group, tell
-from triage.providers.connections import Connections, lazy_database
+from triage.providers.connections import connections_of
 from triage.settings import load_settings
 
 app = command_group()
@@ -20,6 +20,5 @@ def login(
 ) -> None:
     """Sign in to the account's provider, where that takes no password. A running daemon picks the sign-in up."""
     settings = load_settings()
-    with lazy_database(settings) as database:
-        connections = Connections(settings, settings.account_name(account), database)
+    with connections_of(settings, settings.account_name(account)) as connections:
         connections.sign_in(browser=not no_browser, say=tell, ask=lambda question: typer.prompt(question, err=True))

@@ -19,7 +19,7 @@ Cursor = dict[str, Any]
 """A mailbox's own JSON note of how far it has read. It starts empty."""
 
 Unknown = Callable[[Sequence[str]], list[str]]
-"""Returns those keys that are not stored yet, so that nothing is downloaded twice."""
+"""Returns those keys that are not stored yet, so that nothing is downloaded twice. It takes any number."""
 
 
 def transfer_seconds(size: int) -> float:
@@ -89,17 +89,20 @@ class Mailbox(Protocol):
 
     def watch(self, stop: Event, on_change: Callable[[], None]) -> None:
         """Call back when mail may have arrived, until stopped. Returns at once where only polling is possible."""
+        return
 
     def file_sent(self, raw: bytes) -> None:
         """Put a copy in Sent, unless one is there."""
 
     def aliases(self) -> list[str]:
         """Further addresses that the provider lets the owner send from."""
+        return []
 
     def check(self) -> str:
         """Try the mailbox, and describe what was found in a few words."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        return
 
 
 @runtime_checkable

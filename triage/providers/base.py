@@ -82,6 +82,7 @@ class Flag(NamedTuple):
     name: str
     help: str
     metavar: str | None = None
+    role: Role | None = None  # giving the flag chooses its provider for this role
 
 
 @dataclass
@@ -119,10 +120,6 @@ class Questions:
     answers: Answers
     choices: ClassVar[Mapping[Role, str]] = {}  # its line in the menus for mail and for calendars
     ask_login: ClassVar[Callable[[Any], None] | None] = None  # offered when the mailbox cannot be opened
-
-    def flagged(self, role: Role) -> object:
-        """True if the flags choose this provider for the role."""
-        return False
 
     def ask(self, role: Role) -> None:
         """The owner has chosen this provider for the role."""

@@ -69,10 +69,10 @@ class Connections:
 
 
 @contextmanager
-def lazy_database(settings: Settings) -> Iterator[Callable[[], Database]]:
-    """Yields a function that opens the database on its first call."""
+def connections_of(settings: Settings, name: str) -> Iterator[Connections]:
+    """For a command that has no database open. One is opened only if a provider needs it."""
     with ExitStack() as stack:
-        yield cache(lambda: stack.enter_context(closing(Database(settings.database_url))))
+        yield Connections(settings, name, cache(lambda: stack.enter_context(closing(Database(settings.database_url)))))
 
 
 class Calendars:

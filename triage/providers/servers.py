@@ -21,15 +21,21 @@ _STARTTLS_PORTS = {25, 143, 587, 1025, 1143}
 _SECRET_KEYS = ("password_env", "password_command", "password_file", "token_command")
 
 
-class Server(Backend):
-    host: str = Field(min_length=1, description="Host name of the server.")
-    port: int | None = Field(None, ge=1, le=65535, description="Defaults to the usual port for `security`.")
-    security: Security = Field("tls", description="Certificates are always verified.")
+class PasswordLogin(Backend):
     ca_file: HomePath | None = Field(None, description="A private certificate authority to trust.")
     user: str | None = Field(None, description="Login name. Defaults to the account's address.")
     password_env: str | None = Field(None, description="Environment variable that holds the password.")
     password_command: str | None = Field(None, description="Command that prints the password.")
     password_file: HomePath | None = Field(None, description="File with the password, readable by you alone.")
+
+    def password(self) -> str | None:
+        return read_secret("password", env=self.password_env, command=self.password_command, file=self.password_file)
+
+
+class Server(PasswordLogin):
+    host: str = Field(min_length=1, description="Host name of the server.")
+    port: int | None = Field(None, ge=1, le=65535, description="Defaults to the usual port for `security`.")
+    security: Security = Field("tls", description="Certificates are always verified.")
     token_command: str | None = Field(None, description="Command that prints an OAuth access token, for XOAUTH2.")
 
     @model_validator(mode="after")
@@ -42,11 +48,14 @@ class Server(Backend):
     def has_secret(self) -> bool:
         return any(getattr(self, key) for key in _SECRET_KEYS)
 
-    def password(self) -> str | None:
-        return read_secret("password", env=self.password_env, command=self.password_command, file=self.password_file)
-
     def token(self) -> str | None:
         return read_secret("token", command=self.token_command)
+
+    def tls_context(self) -> ssl.SSLContext:
+        try:
+            return ssl.create_default_context(cafile=self.ca_file)
+        except OSError as error:
+            raise SettingsError(f"ca_file: cannot load {self.ca_file} ({error.strerror}); name a PEM file") from error
 
 
 class ServerProvider(Provider):
@@ -60,9 +69,6 @@ class ServerProvider(Provider):
 class ServerQuestions(Questions):
     place: str | None = None  # HOST or HOST:PORT
     security: Security | None = None
-
-    def flagged(self, role: Role) -> object:
-        return self.place
 
     def use(self, place: str) -> None:
         """Ask for its encryption, unless it is a preset's server or has no port."""
@@ -131,13 +137,6 @@ def host_and_port(place: str) -> tuple[str, int | None]:
     except ValueError:
         pass
     raise TriageError(f"{place!r} is not a server; write HOST or HOST:PORT, such as mail.example.org:993")
-
-
-def tls_context(server: Server) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=server.ca_file)
-    except OSError as error:
-        raise SettingsError(f"ca_file: cannot load {server.ca_file} ({error.strerror}); name a PEM file") from error
 
 
 def is_misconfigured(error: Exception) -> bool:

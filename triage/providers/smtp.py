@@ -4,7 +4,7 @@ import base64
 import re
 import smtplib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal
 
@@ -24,7 +24,6 @@ from triage.providers.servers import (
     host_and_port,
     is_misconfigured,
     server_words,
-    tls_context,
 )
 from triage.settings.base import SettingsError
 
@@ -33,9 +32,8 @@ DEADLINE_SECONDS = 120.0
 _QUIT_SECONDS = 2.0
 _PORTS = {"tls": 465, "starttls": 587, "none": 25}
 _CLIENT_NAME = "[127.0.0.1]"  # the machine's own name would show in every mail's Received header
-_WRONG_LOGIN = re.compile(
-    rb"(?i)4\.7\.(8|9|12)\b|password|credentials|login attempts|authentication failed"
-)  # RFC 4954
+# The codes are those of RFC 4954 §6.
+_WRONG_LOGIN = re.compile(rb"(?i)4\.7\.(8|9|12)\b|password|credentials|login attempts|authentication failed")
 _FILES_OWN_SENT = re.compile(
     r"(^|\.)(smtp\.(gmail|googlemail)\.com|(office365|outlook)\.com|zoho\.(com|eu|in|jp|com\.au|com\.cn)|zohocloud\.ca)$"
 )
@@ -49,7 +47,7 @@ class SmtpSettings(Server):
 
 @dataclass
 class SmtpQuestions(ServerQuestions):
-    place: Annotated[str | None, Flag("--smtp", "Send mail through this server.", "HOST[:PORT]")] = None
+    place: Annotated[str | None, Flag("--smtp", "Send mail through this server.", "HOST[:PORT]", role="send")] = None
     security: Annotated[Security | None, Flag("--smtp-security", "The default goes by the port.")] = None
     no_login: Annotated[bool, Flag("--no-smtp-login", "The SMTP server takes no login.")] = False
 
@@ -115,7 +113,8 @@ class SmtpSender:
             token = server.token()
             password = None if token else server.password()
             smtp = self._client()
-            with deadline(DEADLINE_SECONDS + transfer_seconds(size)), _quitting(smtp):
+            with deadline(DEADLINE_SECONDS + transfer_seconds(size)), ExitStack() as stack:
+                stack.callback(_quit, smtp)
                 self._expect(smtp.connect(server.host, self._port), "the connection", 220)
                 self._greet(smtp)
                 if token or password:
@@ -132,7 +131,7 @@ class SmtpSender:
         """Not yet connected, so that the time limit covers the greeting too."""
         server = self._settings
         smtp = (
-            smtplib.SMTP_SSL(local_hostname=_CLIENT_NAME, timeout=STEP_SECONDS, context=tls_context(server))
+            smtplib.SMTP_SSL(local_hostname=_CLIENT_NAME, timeout=STEP_SECONDS, context=server.tls_context())
             if server.security == "tls"
             else smtplib.SMTP(local_hostname=_CLIENT_NAME, timeout=STEP_SECONDS)
         )
@@ -144,7 +143,7 @@ class SmtpSender:
         if self._settings.security == "starttls":
             if not smtp.has_extn("starttls"):
                 raise NotSent(f"{self._settings.host} does not offer STARTTLS; check `send.port` and `send.security`")
-            smtp.starttls(context=tls_context(self._settings))
+            smtp.starttls(context=self._settings.tls_context())
             smtp.ehlo_or_helo_if_needed()
 
     def _log_in(self, smtp: smtplib.SMTP, token: str | None, password: str) -> None:
@@ -225,11 +224,6 @@ def _path(address: str) -> str:
     raise NotSent(f"{address!r} is not an address")
 
 
-@contextmanager
-def _quitting(smtp: smtplib.SMTP) -> Iterator[None]:
-    try:
-        yield
-    finally:
-        with suppress(OSError), deadline(_QUIT_SECONDS):  # the outcome is settled, whatever becomes of QUIT
-            smtp.quit()
-        smtp.close()
+def _quit(smtp: smtplib.SMTP) -> None:
+    with closing(smtp), suppress(OSError), deadline(_QUIT_SECONDS):  # the outcome is settled, whatever becomes of QUIT
+        smtp.quit()

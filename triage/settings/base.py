@@ -8,6 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
 
+from triage.deadline import remaining
 from triage.domain import TriageError
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -63,7 +64,7 @@ def _first_line(text: str, complaint: str) -> str:
 
 def _run(key: str, command: str) -> str:
     try:
-        done = subprocess.run(shlex.split(command), capture_output=True, text=True, timeout=60, check=False)
+        done = subprocess.run(shlex.split(command), capture_output=True, text=True, timeout=remaining(60), check=False)
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         raise SettingsError(f"{key} could not be run ({type(error).__name__}); try it in a shell") from error
     if done.returncode:

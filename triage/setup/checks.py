@@ -1,18 +1,27 @@
-"""Trying an account's servers and the models. Nothing is sent, booked or changed."""
+"""The checks of `triage init` and `triage doctor`. They send no mail, and book or change nothing."""
 
+import shlex
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
+from pathlib import Path
 
+from memory import MemoryFault
+from triage.context.mcp_client import McpServer
+from triage.context.recall import open_store
+from triage.db import accounts, jobs, secrets, workers
 from triage.db.database import Database
 from triage.domain import TriageError
 from triage.llm.models import Models
 from triage.providers.connections import Connections
-from triage.settings import Settings
+from triage.reports.status import unconfigured_accounts
+from triage.settings import Settings, SettingsError, load_settings
 from triage.settings.base import Backend
+from triage.settings.loading import FILE_NAME
 from triage.settings.model import TASKS, ModelChoice, Task
+from triage.worker import notifications
 
 
 class Status(StrEnum):
@@ -74,3 +83,120 @@ def check_models(settings: Settings, db: Database | None) -> Iterator[Finding]:
         yield Finding("model", Status.OK, "none is named, so mail stays on this machine")
     for task in distinct.values():
         yield tried("model", partial(Models(settings.model, db, zone=settings.zone).check, task))
+
+
+def examine(home: Path, only: str | None = None, *, fetch: bool = False, notify: bool = False) -> Iterator[Finding]:
+    """Check a whole installation. A failure stops only the checks that depend on it.
+
+    `only` names the one account to try, `fetch` downloads the embedding model, and `notify` sends a test.
+    """
+    try:
+        settings = load_settings(home)
+    except SettingsError as error:
+        yield Finding("config", Status.FAILED, str(error))
+        return
+    names = [settings.account_name(only)] if only else list(settings.accounts)
+    if names:
+        yield Finding("config", Status.OK, str(home / FILE_NAME))
+    else:
+        yield Finding("config", Status.FAILED, f"{home / FILE_NAME} has no account; run `triage init`")
+    yield _permissions(settings)
+
+    with ExitStack() as stack:
+        db = None
+        try:
+            db = stack.enter_context(closing(Database(settings.database_url)))
+            yield Finding("database", Status.OK, db.engine.url.render_as_string())
+        except (TriageError, OSError) as error:
+            yield Finding("database", Status.FAILED, f"{error}; {_database_fix(settings)}")
+        for name in names:
+            account = Connections(settings, name, partial(_required, db))
+            yield from check_mail(account)
+            yield from check_calendars(account)
+            if notify or settings.notify.destinations(name).given:
+                yield tried("notifications", partial(_notifications, settings, name, notify and bool(db)), name)
+        yield from check_models(settings, db)
+        for name, server in settings.tools.items():
+            yield _tools(McpServer(name, server))
+        if db:
+            yield _embedding(settings, fetch)
+            yield from _work(db, settings, names)
+
+
+def _required(db: Database | None) -> Database:
+    if db is None:
+        raise TriageError("the sign-in is kept in the database; fix that first")
+    return db
+
+
+def _database_fix(settings: Settings) -> str:
+    if settings.database_url.startswith("sqlite"):
+        return "check that you can write to its folder and the disk has room, or use `triage restore` if it is damaged"
+    return "check that the server is running, and `database` in the config"
+
+
+def _permissions(settings: Settings) -> Finding:
+    """Each password file is checked when it is read."""
+    home, config = settings.home, settings.home / FILE_NAME
+    if not home.stat().st_mode & 0o011:
+        return Finding("permissions", Status.OK, f"only you can enter {home}")
+    fix = f"run `chmod 700 {shlex.quote(str(home))}`"
+    if (home.stat().st_mode | config.stat().st_mode) & 0o002:
+        return Finding("permissions", Status.FAILED, f"others can change {config}, which names commands to run; {fix}")
+    for path in sorted([*home.glob("triage.sqlite*"), *home.glob(secrets.KEY_FILE)]):
+        if path.stat().st_mode & 0o044 and path.stat().st_size:
+            return Finding("permissions", Status.FAILED, f"others can read {path}; {fix}")
+    return Finding("permissions", Status.WARNING, f"others can look into {home}; {fix}")
+
+
+def _notifications(settings: Settings, name: str, send: bool) -> str:
+    destinations = settings.notify.destinations(name)
+    if not destinations.given:
+        return 'there is nowhere to send them; add urls = ["..."] under [notify] to get any'
+    found = f"{len(destinations.read())} set up"
+    if not send:
+        return f"{found}; `triage doctor --notify` sends a test"
+    notifications.send(settings, name, "Test", "This is a test from `triage doctor`.")
+    return f"{found}; a test was sent"
+
+
+def _tools(server: McpServer) -> Finding:
+    section = f"[tools.{server.name}]"
+    try:
+        found = [listing.name for listing in server.list_tools()]
+    except TriageError as error:
+        return Finding("tools", Status.FAILED, f"{error}; check {section}")
+    if lacking := [name for name in server.settings.allow if name not in found]:
+        fix = f"correct `allow` under {section}"
+        return Finding("tools", Status.FAILED, f"{server.name} has no tool named {', '.join(lacking)}; {fix}")
+    return Finding("tools", Status.OK, f"{server.name} offers {', '.join(found)}")
+
+
+def _embedding(settings: Settings, fetch: bool) -> Finding:
+    """Triage works without it, so it is never a failure."""
+    try:
+        with closing(open_store(settings)) as store:
+            found = store.embedding_status(fetch=fetch)
+    except MemoryFault as error:
+        return Finding("embedding", Status.WARNING, str(error))
+    if found.state == "failed":
+        fix = 'try again with `triage doctor --fetch`, or set memory.embedding_model = "none"'
+        return Finding("embedding", Status.WARNING, f"{found.detail}; {fix}")
+    return Finding("embedding", Status.OK, found.detail)
+
+
+def _work(db: Database, settings: Settings, names: list[str]) -> Iterator[Finding]:
+    with db.read() as connection:
+        running, states, stuck = workers.alive(connection), accounts.every(connection), jobs.stuck(connection, names)
+        unconfigured = unconfigured_accounts(connection, settings)
+    yield from (Finding("stored account", Status.WARNING, fix, name) for name, fix in unconfigured.items())
+    if running:
+        yield Finding("worker", Status.OK, f"{len(running)} running")
+    else:
+        yield Finding("worker", Status.WARNING, "none is running; start `triage run`, or `triage run --once` from cron")
+    again = "once that is fixed, run `triage status --retry`"
+    for name in names:
+        if name in states and (problem := states[name].problem):
+            yield Finding("sync", Status.WARNING, f"paused ({problem}); {again}", name)
+        if held := [job for job in stuck if job.account == name]:
+            yield Finding("jobs", Status.WARNING, f"{len(held)} stuck ({held[0].problem}); {again}", name)

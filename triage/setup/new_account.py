@@ -1,37 +1,55 @@
-"""One account on its way into the config. The file is written last, so giving up leaves it as it was."""
+"""One account on its way into triage.toml. The file is written last, so giving up leaves it as it was."""
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import Field, dataclass, fields
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
+import tomlkit
+
+from triage.atomic import write_whole
 from triage.domain import TriageError
 from triage.providers import PROVIDERS
 from triage.providers.base import ROLES, Answers, Flag, Provider, Role, Table, given
-from triage.providers.connections import Connections, lazy_database
+from triage.providers.connections import connections_of
 from triage.providers.presets import preset_named
 from triage.providers.servers import use_preset
-from triage.settings import Settings, SettingsError, load_settings, parse_settings
+from triage.settings import AccountSettings, Settings, SettingsError, load_settings, parse_settings
 from triage.settings.account import checked_address, checked_name, checked_zone
 from triage.settings.base import InvalidToml
 from triage.settings.loading import FILE_NAME
 from triage.settings.machine import system_zone
 from triage.settings.model import TASKS
-from triage.setup import config_file
 from triage.setup.checks import Finding, Status, check_calendars, check_mail, check_models, tried
 from triage.upkeep import config
 
+_OPENING = """\
+# Triage's settings. After a change, run `triage doctor` and restart the daemon.
+# A relative path starts at this file's folder. Secrets do not go in this file.
 
-def provider_flags() -> dict[str, tuple[str, Field[Any]]]:
+# database = "postgresql://user@host/name"   # The default is SQLite in this folder.
+# undo_seconds = 10                          # How long a verdict can be taken back.
+# catch_up_days = 3                          # How far back a new account's inbox is triaged.
+# history_days = 365                         # How much older mail is imported to learn from.
+"""
+_NO_MODEL = """\
+# Mail stays on this machine until you name a model:
+# [model]
+# name = "ollama:MODEL"   # or openai:, anthropic:, google_genai:
+"""
+_SWITCHES = ("labels", "archive_ignored", "drafts", "read_only")
+
+
+def provider_flags() -> dict[str, tuple[str, Field[Any], Flag]]:
     """The providers' flags, each with its provider and the field of its Questions."""
     return {
-        f"{name}_{each.name}": (name, each)
+        f"{name}_{field.name}": (name, field, part)
         for name, provider in PROVIDERS.items()
-        for each in (fields(provider.questions) if provider.questions else ())
-        if any(isinstance(part, Flag) for part in get_args(each.type))
+        for field in (fields(provider.questions) if provider.questions else ())
+        for part in get_args(field.type)
+        if isinstance(part, Flag)
     }
 
 
@@ -56,14 +74,15 @@ class NewAccount(Answers):
             raise TriageError(f"{self.path} already names a model; change it there, and leave out --model")
         if self.preset_name:
             preset_named(self.preset_name)
-        flags = [(*provider_flags()[key], value) for key, value in self.flags.items()]
         self.chosen = {role: [] for role in ROLES}
-        for name, provider in PROVIDERS.items():
-            if provider.questions:
-                own = {field.name: value for owner, field, value in flags if owner == name}
-                self.questions[name] = questions = provider.questions(self, **own)
-                for role in filter(questions.flagged, provider.roles):
-                    self.chosen[role].insert(0, name)
+        values: dict[str, Table] = {name: {} for name in PROVIDERS}
+        for key, (name, field, flag) in provider_flags().items():
+            values[name][field.name] = value = self.flags.get(key, field.default)
+            if value and flag.role:
+                self.chosen[flag.role].insert(0, name)
+        self.questions = {
+            name: each.questions(self, **values[name]) for name, each in PROVIDERS.items() if each.questions
+        }
 
     @property
     def mail_provider(self) -> type[Provider]:
@@ -122,14 +141,14 @@ class NewAccount(Answers):
             self.terminal.say(str(finding))
 
     def check_mail(self) -> Iterator[Finding]:
-        with self._connections() as connections:
+        with connections_of(self.settings(), self.account) as connections:
             for finding in check_mail(connections):
                 if finding.check == "mailbox":
                     self.mail_works = finding.status == Status.OK
                 yield finding
 
     def check_calendars(self) -> Iterator[Finding]:
-        with self._connections() as connections:
+        with connections_of(self.settings(), self.account) as connections:
             yield from check_calendars(connections)
 
     def check_model(self) -> Iterator[Finding]:
@@ -138,7 +157,7 @@ class NewAccount(Answers):
 
     def sign_in(self, *, browser: bool) -> Finding:
         def attempt() -> str:
-            with self._connections() as connections:
+            with connections_of(self.settings(), self.account) as connections:
                 connections.sign_in(browser=browser, say=self.terminal.say, ask=self.terminal.ask)
             return "stored, encrypted, in the database"
 
@@ -176,17 +195,12 @@ class NewAccount(Answers):
             read_only=self.read_only,
         )
         model = given(name=self.model, base_url=self.base_url, **self.model_secret)
-        text = config_file.current(self.home)
-        return config_file.extended(text, self.account, account, model, can_mirror=self.mail_provider.can_mirror)
+        text = config_text(self.home)
+        return extended_config(text, self.account, account, model, can_mirror=self.mail_provider.can_mirror)
 
     def _tables(self, role: Role) -> Table | list[Table]:
         tables = [{"kind": PROVIDERS[name].kind(role)} | self.questions[name].table(role) for name in self.chosen[role]]
         return tables[0] if len(tables) == 1 else tables
-
-    @contextmanager
-    def _connections(self) -> Iterator[Connections]:
-        with lazy_database(settings := self.settings()) as database:
-            yield Connections(settings, self.account, database)
 
 
 def _checked(check: Callable[[str], str], text: str, prefix: str = "") -> str:
@@ -194,3 +208,71 @@ def _checked(check: Callable[[str], str], text: str, prefix: str = "") -> str:
         return check(text)
     except ValueError as error:
         raise TriageError(f"{prefix}{error}") from None
+
+
+def extended_config(text: str, name: str, account: Table, model: Table, *, can_mirror: bool) -> str:
+    """The config with these tables at its end. What was there stays as it is, byte for byte."""
+    parts = []
+    if model:
+        parts.append(
+            "# Mail is sent to this model. Remove the section to stop that.\n" + tomlkit.dumps({"model": model})
+        )
+    elif not text:
+        parts.append(_NO_MODEL)
+    parts.append(f"[accounts.{tomlkit.key(name).as_string()}]\n" + "".join(_account_lines(account, can_mirror)))
+    start = text or _OPENING
+    addition = ("" if start.endswith("\n") else "\n") + "\n" + "\n".join(parts)
+    return start + (addition.replace("\n", "\r\n") if "\r\n" in start else addition)
+
+
+def _account_lines(account: Table, can_mirror: bool) -> list[str]:
+    fields = AccountSettings.model_fields
+    lines = [f"# {fields[key].description}\n{tomlkit.dumps({key: _inline(value)})}" for key, value in account.items()]
+    for key in _SWITCHES if can_mirror else ("read_only",):
+        if key not in account:
+            setting = tomlkit.dumps({key: fields[key].default}).strip()
+            lines.append(f"# {setting:<26}# {fields[key].description}\n")
+    return lines
+
+
+def _inline(value: Any) -> Any:
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update(value)
+        return table
+    if isinstance(value, list):
+        array = tomlkit.array()
+        array.extend(map(_inline, value))
+        return array
+    return value
+
+
+def config_text(home: Path) -> str:
+    path = home / FILE_NAME
+    return path.read_bytes().decode() if path.exists() else ""
+
+
+class SecretFiles:
+    """Typed secrets, each in a file that only the owner can read. On exit, those that no config names are removed."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._made: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for name in self._made:
+            if f'"{name}"' not in config_text(self._home):
+                (self._home / name).unlink()
+
+    def keep(self, purpose: str, secret: str) -> str:
+        """Returns the path from the home. No file is ever replaced."""
+        self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (self._home / "secrets").mkdir(mode=0o700, exist_ok=True)
+        names = (f"secrets/{purpose}" + (f"-{number}" if number > 1 else "") for number in count(1))
+        name = next(name for name in names if not (self._home / name).exists())
+        write_whole(f"{secret}\n".encode(), self._home / f"{name}.new", self._home / name)
+        self._made.append(name)
+        return name

@@ -8,7 +8,7 @@ from triage.db import accounts
 from triage.db.database import Database
 from triage.domain import Clock, Owner, system_clock
 from triage.mail.mailbox import Mailbox
-from triage.providers.connections import Connections, lazy_database
+from triage.providers.connections import Connections, connections_of
 from triage.settings import Settings
 
 
@@ -38,5 +38,5 @@ class Account:
 @contextmanager
 def mailbox_of(settings: Settings, name: str) -> Iterator[Mailbox]:
     """The mailbox alone. The database is opened only for a provider that keeps its sign-in there."""
-    with lazy_database(settings) as database, closing(Connections(settings, name, database).mailbox()) as mailbox:
+    with connections_of(settings, name) as connections, closing(connections.mailbox()) as mailbox:
         yield mailbox

@@ -12,7 +12,7 @@ from tests.support.online import NEWS, drafted
 from triage.db import accounts
 from triage.domain import Priority
 from triage.mail.mailbox import MailboxError
-from triage.providers.imap import download
+from triage.providers.imap import sync
 from triage.worker.sync import Sync
 
 
@@ -60,7 +60,7 @@ def test_a_reply_leaves_from_the_alias_that_gmail_reports(gmail):
 
 
 def test_the_import_of_history_resumes_where_it_stopped_and_calls_no_model(imap, monkeypatch):
-    monkeypatch.setattr(download, "BATCH_MAILS", 2)
+    monkeypatch.setattr(sync, "BATCH_MAILS", 2)
     then = imap.clock() - timedelta(days=30)
     old = [f"<old{number}@example.com>" for number in range(7)]
     for number, message_id in enumerate(old):

@@ -11,7 +11,7 @@ from triage.scheduling.calendar import Calendar
 
 @dataclass
 class CaldavQuestions(Questions):
-    url: Annotated[str | None, Flag("--caldav", "Use this CalDAV calendar.", "URL")] = None
+    url: Annotated[str | None, Flag("--caldav", "Use this CalDAV calendar.", "URL", role="calendar")] = None
     user: Annotated[str | None, Flag("--caldav-user", "Its login name, if that is not the address.")] = None
     password_env: Annotated[
         str | None, Flag("--caldav-password-env", "The environment variable that holds its password.")
@@ -21,9 +21,6 @@ class CaldavQuestions(Questions):
 
     def __post_init__(self) -> None:
         self.secret = one_secret(password_env=self.password_env, password_file=self.password_file)
-
-    def flagged(self, role: Role) -> object:
-        return self.url
 
     def ask(self, role: Role) -> None:
         answers, terminal, shared = self.answers, self.answers.terminal, self._mail_password

@@ -81,8 +81,8 @@ def read_client(path: Path) -> Client:
 
 @dataclass
 class GoogleQuestions(Questions):
-    gmail: Annotated[bool, Flag("--gmail", "Read and send through Gmail's API.")] = False
-    calendar: Annotated[bool, Flag("--google-calendar", "Use your Google Calendar.")] = False
+    gmail: Annotated[bool, Flag("--gmail", "Read and send through Gmail's API.", role="mail")] = False
+    calendar: Annotated[bool, Flag("--google-calendar", "Use your Google Calendar.", role="calendar")] = False
     client: Annotated[Path | None, Flag("--google-client", "The JSON file of your OAuth desktop client.")] = None
     api_url: Annotated[
         str | None, Flag("--google-api-url", "Another address for Google's APIs, such as an emulator's.")
@@ -91,9 +91,6 @@ class GoogleQuestions(Questions):
         "mail": "Gmail or Google Workspace, with an OAuth client of your own",
         "calendar": "Google Calendar",
     }
-
-    def flagged(self, role: Role) -> object:
-        return {"mail": self.gmail, "calendar": self.calendar}.get(role)
 
     def ask(self, role: Role) -> None:
         terminal, chosen = self.answers.terminal, self.answers.chosen
@@ -132,12 +129,12 @@ class Google(Provider):
         return GoogleAccess(self.account.database(), self.account.home, self.account.name, self.account.settings)
 
     def mailbox(self, settings: GmailSettings) -> Mailbox:
-        from triage.providers.google.gmail import GmailMailbox
+        from triage.providers.google.gmail.mailbox import GmailMailbox
 
         return GmailMailbox(self.access)
 
     def sender(self, settings: GmailSettings) -> Sender:
-        from triage.providers.google.gmail import GmailSender
+        from triage.providers.google.gmail.sender import GmailSender
 
         return GmailSender(self.access)
 

@@ -8,8 +8,7 @@ from zoneinfo import ZoneInfo
 
 from triage.deadline import deadline
 from triage.domain import Address, Meeting, Span, Unclear, system_clock
-from triage.providers.google.access import GoogleAccess, Resource
-from triage.providers.google.errors import Fault, GoogleError
+from triage.providers.google.access import Fault, GoogleAccess, GoogleError, Resource
 from triage.scheduling.calendar import DEADLINE_SECONDS, CalendarError
 from triage.scheduling.slots import in_order
 

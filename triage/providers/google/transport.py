@@ -12,7 +12,8 @@ from googleapiclient.discovery_cache import get_static_doc
 
 from triage.deadline import deadline
 from triage.mail.mailbox import PIECE_BYTES, transfer_seconds
-from triage.providers.google.errors import Fault, GoogleError, api_error
+from triage.providers.base import login_command
+from triage.providers.google.access import Fault, GoogleError
 
 _TIMEOUTS = (10, 60)  # seconds to connect, and of silence
 _USER_AGENT = "ambient-triage (gzip)"  # Google compresses only for agents that say gzip
@@ -57,7 +58,7 @@ class Transport:
             cause = f"no answer from {urlsplit(uri).netloc} ({type(error).__name__}); check the network"
             raise GoogleError(cause, Fault.UNAVAILABLE) from error
         if response.status_code >= 300:
-            raise api_error(response.status_code, content, response.headers.get("retry-after", ""), self._account)
+            raise _api_error(response.status_code, content, response.headers.get("retry-after", ""), self._account)
         if content and "json" not in response.headers.get("content-type", ""):
             raise GoogleError("the answer is not Google's; check the network and any proxy", Fault.UNAVAILABLE)
         return httplib2.Response({"status": response.status_code}), content
@@ -75,3 +76,36 @@ class Transport:
                     if (chunk := next(chunks, None)) is None:
                         return bytes(content)
                     content += chunk
+
+
+def _api_error(status: int, content: bytes, retry_after: str, account: str) -> GoogleError:
+    """A refusal, sorted by what can be done about it."""
+    reason, words = _details(content)
+    said = f"{status} {words}".strip()
+    if status == 429 or reason in ("rateLimitExceeded", "userRateLimitExceeded"):
+        wait = int(retry_after) if retry_after.isdecimal() else 0
+        return GoogleError(f"Google is limiting requests ({said})", Fault.RATE_LIMIT, retry_after=wait)
+    if status >= 500 or status == 408:
+        return GoogleError(f"Google is failing ({said})", Fault.UNAVAILABLE)
+    if status == 401:
+        return GoogleError(f"Google refused the token; if this lasts, run {login_command(account)}", Fault.STALE_TOKEN)
+    if status == 403:
+        fixes = {
+            "insufficientPermissions": f"run {login_command(account)} and grant all that it asks for",
+            "accessNotConfigured": "enable that API in your Google Cloud project",
+            "dailyLimitExceeded": "raise the daily quota of your Google Cloud project",
+            "domainPolicy": "ask your Workspace administrator to allow the app",
+        }
+        fix = fixes.get(reason, "check the account's permissions")
+        return GoogleError(f"Google denied access ({said}); {fix}", Fault.NEEDS_OWNER)
+    faults = {404: Fault.NOT_FOUND, 409: Fault.CONFLICT, 410: Fault.NOT_FOUND}
+    return GoogleError(f"Google refused the request ({said})", faults.get(status, Fault.REFUSED))
+
+
+def _details(content: bytes) -> tuple[str, str]:
+    """The reason code and the message. A proxy's error page has neither."""
+    try:
+        error = json.loads(content)["error"]
+        return (error.get("errors") or [{}])[0].get("reason", ""), " ".join(error["message"].split())[:300]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return "", ""

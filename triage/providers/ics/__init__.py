@@ -11,11 +11,10 @@ from triage.scheduling.calendar import Calendar
 
 @dataclass
 class IcsQuestions(Questions):
-    source: Annotated[str | None, Flag("--ics", "Read busy times from this file or feed.", "PATH_OR_URL")] = None
+    source: Annotated[
+        str | None, Flag("--ics", "Read busy times from this file or feed.", "PATH_OR_URL", role="calendar")
+    ] = None
     choices: ClassVar = {"calendar": "An ICS file or feed"}
-
-    def flagged(self, role: Role) -> object:
-        return self.source
 
     def ask(self, role: Role) -> None:
         self.source = self.answers.terminal.ask("Its path or address", self.source)

@@ -19,7 +19,7 @@ class ImapSettings(Server):
 
 @dataclass
 class ImapQuestions(ServerQuestions):
-    place: Annotated[str | None, Flag("--imap", "Read mail from this server.", "HOST[:PORT]")] = None
+    place: Annotated[str | None, Flag("--imap", "Read mail from this server.", "HOST[:PORT]", role="mail")] = None
     security: Annotated[Security | None, Flag("--imap-security", "The default goes by the port.")] = None
     choices: ClassVar = {"mail": "An IMAP server: most providers, and Gmail with an app password"}
 

@@ -12,7 +12,7 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginEr
 from triage.deadline import deadline, remaining
 from triage.mail.mailbox import MailboxError, transfer_seconds
 from triage.providers.imap import ImapSettings
-from triage.providers.servers import explain, is_misconfigured, server_words, tls_context
+from triage.providers.servers import explain, is_misconfigured, server_words
 from triage.settings.base import SettingsError
 
 TIMEOUT_SECONDS = 60.0  # of silence
@@ -47,9 +47,7 @@ class Connection:
     @property
     def client(self) -> IMAPClient:
         """Only for use inside `using`."""
-        if self._client is None:
-            self._client = self._connect()
-        return self._client
+        return self._client or self._connect()
 
     @contextmanager
     def using(self, size: int = 0) -> Iterator[None]:
@@ -62,7 +60,10 @@ class Connection:
             yield
         except (OSError, IMAPClientError, UnicodeError) as error:
             self.drop()
-            raise self._explained(error) from error
+            if isinstance(error, OSError | IMAPClientAbortError | UnicodeError):
+                problem = explain(error, self.settings, self._port)
+                raise MailboxError(problem, needs_owner=is_misconfigured(error)) from error
+            raise MailboxError(f"{self.settings.host} refused a request ({server_words(str(error))})") from error
         finally:
             self._deadline.close()
             self._lock.release()
@@ -96,19 +97,17 @@ class Connection:
     def _connect(self) -> IMAPClient:
         server = self.settings
         if not server.has_secret:
-            raise MailboxError(
-                "`mail` has no secret; set password_env, password_command, password_file or token_command",
-                needs_owner=True,
-            )
+            fix = "set password_env, password_command, password_file or token_command"
+            raise MailboxError(f"`mail` has no secret; {fix}", needs_owner=True)
         try:
-            context, password = tls_context(server), server.password()
+            context, password = server.tls_context(), server.password()
         except SettingsError as error:
             raise MailboxError(f"mail.{error}", needs_owner=True) from error
         try:
             token = server.token()
         except SettingsError as error:  # fetching a token also fails whenever the network is down
             raise MailboxError(f"mail.{error}") from error
-        client = IMAPClient(
+        client = self._client = IMAPClient(
             server.host, self._port, ssl=server.security == "tls", ssl_context=context, timeout=TIMEOUT_SECONDS
         )
         client.normalise_times = False
@@ -117,15 +116,12 @@ class Connection:
         try:
             if server.security == "starttls":
                 if not client.has_capability("STARTTLS"):
-                    raise MailboxError(
-                        f"{server.host} does not offer STARTTLS; check `mail.port` and `mail.security`",
-                        needs_owner=True,
-                    )
+                    fix = "check `mail.port` and `mail.security`"
+                    raise MailboxError(f"{server.host} does not offer STARTTLS; {fix}", needs_owner=True)
                 client.starttls(context)
             self._log_in(client, token, password)
         except BaseException:
-            with suppress(OSError):
-                client.shutdown()
+            self.drop()
             raise
         return client
 
@@ -147,8 +143,3 @@ class Connection:
                 raise MailboxError(f"{refusal}; this should pass") from error
             fix = "`mail.token_command`" if token else "the password (many providers want an app password)"
             raise MailboxError(f"{refusal}; check `mail.user` and {fix}", needs_owner=True) from error
-
-    def _explained(self, error: Exception) -> MailboxError:
-        if isinstance(error, OSError | IMAPClientAbortError | UnicodeError):
-            return MailboxError(explain(error, self.settings, self._port), needs_owner=is_misconfigured(error))
-        return MailboxError(f"{self.settings.host} refused a request ({server_words(str(error))})")

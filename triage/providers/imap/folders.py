@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, Self
 
@@ -43,22 +42,17 @@ class Key(NamedTuple):
         return cls(int(found[1]), int(found[2]), found[3]) if found else None
 
 
-@dataclass
-class Folders:
+class Folders(dict[Role | None, list[str]]):
     """The folders by role, the best one first. The role None holds the owner's own folders."""
 
-    by_role: dict[Role | None, list[str]] = field(default_factory=lambda: {role: [] for role in (*Role, None)})
     all_mail: str | None = None  # Gmail's archive, which shows the inbox and Sent too
 
-    def __getitem__(self, role: Role | None) -> list[str]:
-        return self.by_role[role]
-
-    def __contains__(self, name: str) -> bool:
-        return name == INBOX or any(name in names for names in self.by_role.values())
+    def has(self, name: str) -> bool:
+        return name == INBOX or any(name in names for names in self.values())
 
 
 def list_folders(connection: Connection) -> Folders:
-    folders = Folders()
+    folders = Folders({role: [] for role in (*Role, None)})
     listed = list(_listing(connection))
     marked = {tuple(path): _SPECIAL_USE[flag] for flags, path, _ in listed for flag in flags & _SPECIAL_USE.keys()}
     for flags, path, name in sorted(listed, key=lambda entry: (tuple(entry[1]) not in marked, len(entry[1]))):
@@ -70,11 +64,9 @@ def list_folders(connection: Connection) -> Folders:
     if wanted := connection.settings.sent:
         sent = next((name for _, _, name in listed if decoded(name) == wanted and name != INBOX), None)
         if not sent:
-            raise MailboxError(
-                f"{connection.settings.host} has no Sent folder called {wanted!r}; correct or remove `mail.sent`",
-                needs_owner=True,
-            )
-        folders.by_role = {role: [name for name in names if name != sent] for role, names in folders.by_role.items()}
+            problem = f"{connection.settings.host} has no Sent folder called {wanted!r}"
+            raise MailboxError(f"{problem}; correct or remove `mail.sent`", needs_owner=True)
+        folders |= {role: [name for name in names if name != sent] for role, names in folders.items()}
         folders[Role.SENT].insert(0, sent)
     return folders
 
@@ -157,9 +149,6 @@ class Selected:
             if (received := data.get(b"INTERNALDATE"))
         }
 
-    def holds(self, key: Key) -> bool:
-        return key.validity == self.validity and bool(self.flags([key.uid]))
-
     def message_ids(self, uids: Sequence[int]) -> dict[int, str | None]:
         fetched = self.fetch(uids, "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]")
         # Servers differ in how they spell the item back.
@@ -182,9 +171,10 @@ class Selected:
         return {uid: each for uid, each in self.message_ids(sorted(uids)).items() if each and each in message_ids}
 
 
-def select_holder(connection: Connection, key: Key | None, *, writable: bool = False) -> Selected | None:
-    """Open the folder of a mail, if the mail is still there."""
-    if key is None or (key.folder != INBOX and key.folder not in list_folders(connection)):
-        return None
-    folder = Selected(connection, key.folder, writable=writable)
-    return folder if folder.holds(key) else None
+def locate(connection: Connection, key: str, *, writable: bool = False) -> tuple[Selected | None, int]:
+    """A mail's folder, opened, and its UID. There is no folder if the mail has gone."""
+    place = Key.parse(key)
+    if place is None or (place.folder != INBOX and not list_folders(connection).has(place.folder)):
+        return None, 0
+    folder = Selected(connection, place.folder, writable=writable)
+    return (folder, place.uid) if place.validity == folder.validity and folder.flags([place.uid]) else (None, 0)

@@ -5,20 +5,20 @@ import selectors
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import closing
 from datetime import datetime
 from threading import Event
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from triage.domain import Clock, Label, system_clock
-from triage.mail.mailbox import Batch, Cursor, MailState, Unknown
+from triage.mail.mailbox import Batch, Cursor, Mailbox, MailState, Unknown
 from triage.mail.mime import message_id_of, with_crlf
 from triage.providers.folder_names import Role, decoded
 from triage.providers.imap import ImapSettings
 from triage.providers.imap.connection import Connection, is_transient
-from triage.providers.imap.download import bodies
-from triage.providers.imap.folders import INBOX, Key, Selected, folder_for, list_folders, select_holder
-from triage.providers.imap.sync import HistoryReader, read_changes
+from triage.providers.imap.folders import INBOX, Key, Selected, folder_for, list_folders, locate
+from triage.providers.imap.sync import HistoryReader, bodies, read_changes
 
 # News that comes just as IDLE starts can sit unseen in the client's buffer until IDLE ends. So every IDLE is short,
 # and shorter still after an arrival, since mail comes in bursts.
@@ -28,50 +28,45 @@ _STOP_CHECK_SECONDS = 0.25
 _KEYWORDS = {label: f"triage-{label}".encode() for label in Label}
 
 
-class ImapMailbox:
+class ImapMailbox(Mailbox):
     """History and `watch` each have a connection of their own, so that neither holds up new mail."""
 
     def __init__(self, settings: ImapSettings, address: str, clock: Clock = system_clock) -> None:
         self._connection = Connection(settings, address)
         self._address = address
         self._clock = clock
-        self._history_connection = Connection(settings, address)
-        self._history = HistoryReader(self._history_connection)
+        self._history = HistoryReader(Connection(settings, address))
 
     def changes(self, cursor: Cursor, since: datetime, unknown: Unknown) -> Batch:
         with self._connection.using():
             return read_changes(self._connection, cursor, since, unknown, self._clock())
 
     def history(self, cursor: Cursor, since: datetime, until: datetime, unknown: Unknown) -> Batch:
-        with self._history_connection.using():
+        with self._history.connection.using():
             batch = self._history.read(cursor, since, until, unknown, self._clock())
         if not batch.left:
-            self._history_connection.close()
+            self._history.connection.close()
         return batch
 
     def fetch(self, key: str) -> bytes | None:
         with self._connection.using():
-            place = Key.parse(key)
-            if not place or not (folder := select_holder(self._connection, place)):
+            folder, uid = locate(self._connection, key)
+            if not folder:
                 return None
-            size = folder.fetch([place.uid], "RFC822.SIZE").get(place.uid, {}).get(b"RFC822.SIZE") or 0
-            return bodies(folder, [place.uid], size).get(place.uid)
+            size = folder.fetch([uid], "RFC822.SIZE").get(uid, {}).get(b"RFC822.SIZE") or 0
+            return bodies(folder, [uid], size).get(uid)
 
     def watch(self, stop: Event, on_change: Callable[[], None]) -> None:
         """Also calls back at the start, for mail that came while nobody watched."""
-        connection = Connection(self._connection.settings, self._address)
         seen = None
-        try:
-            with connection.using():
-                while not stop.is_set() and connection.client.has_capability("IDLE"):
-                    connection.renew_deadline(_IDLE_SECONDS)
-                    inbox = Selected(connection, INBOX)
-                    if changed := (inbox.validity, inbox.top) != seen:
-                        seen = (inbox.validity, inbox.top)
-                        on_change()
-                    _idle(connection, stop, _IDLE_AFTER_MAIL_SECONDS if changed else _IDLE_SECONDS)
-        finally:
-            connection.close()
+        with closing(Connection(self._connection.settings, self._address)) as connection, connection.using():
+            while not stop.is_set() and connection.client.has_capability("IDLE"):
+                connection.renew_deadline(_IDLE_SECONDS)
+                inbox = Selected(connection, INBOX)
+                if changed := (inbox.validity, inbox.top) != seen:
+                    seen = (inbox.validity, inbox.top)
+                    on_change()
+                _idle(connection, stop, _IDLE_AFTER_MAIL_SECONDS if changed else _IDLE_SECONDS)
 
     def file_sent(self, raw: bytes) -> None:
         with self._connection.using(len(raw)):
@@ -79,9 +74,6 @@ class ImapMailbox:
             folders = list_folders(self._connection)[Role.SENT]
             if not message_id or not any(Selected(self._connection, name).find([message_id]) for name in folders):
                 self._connection.client.append(folder_for(self._connection, Role.SENT), with_crlf(raw), [b"\\Seen"])
-
-    def aliases(self) -> list[str]:
-        return []
 
     def check(self) -> str:
         with self._connection.using():
@@ -94,7 +86,7 @@ class ImapMailbox:
 
     def close(self) -> None:
         self._connection.close()
-        self._history_connection.close()
+        self._history.connection.close()
 
     # Mirror: keywords, the archive and drafts
 
@@ -109,7 +101,7 @@ class ImapMailbox:
         with self._connection.using():
             folders = list_folders(self._connection)
             states: dict[str, MailState] = {}
-            for name in {key.folder for key in keys.values() if key.folder in folders}:
+            for name in {key.folder for key in keys.values() if folders.has(key.folder)}:
                 folder = Selected(self._connection, name)
                 uids = [key.uid for key in keys.values() if (key.folder, key.validity) == (name, folder.validity)]
                 states |= {folder.key(uid): _state(folder, uid, flags) for uid, flags in folder.flags(uids).items()}
@@ -127,26 +119,23 @@ class ImapMailbox:
     def set_label(self, key: str, label: Label) -> None:
         """Does nothing on a server that would forget the keyword."""
         with self._connection.using():
-            place = Key.parse(key)
-            folder = select_holder(self._connection, place, writable=True)
-            if place and folder and folder.permanent_flags & {b"\\*", _KEYWORDS[label]}:
+            folder, uid = locate(self._connection, key, writable=True)
+            if folder and folder.permanent_flags & {b"\\*", _KEYWORDS[label]}:
                 others = [keyword for each, keyword in _KEYWORDS.items() if each != label]
-                self._connection.client.remove_flags([place.uid], others, silent=True)
-                self._connection.client.add_flags([place.uid], [_KEYWORDS[label]], silent=True)
+                self._connection.client.remove_flags([uid], others, silent=True)
+                self._connection.client.add_flags([uid], [_KEYWORDS[label]], silent=True)
 
     def archive(self, key: str) -> str:
-        place = Key.parse(key)
-        if not place or place.folder != INBOX:
+        if not (place := Key.parse(key)) or place.folder != INBOX:
             return key
         with self._connection.using():
-            return self._move(place, folder_for(self._connection, Role.ARCHIVE))
+            return self._move(key, folder_for(self._connection, Role.ARCHIVE))
 
     def restore(self, key: str) -> str:
-        place = Key.parse(key)
-        if not place or place.folder == INBOX:
+        if not (place := Key.parse(key)) or place.folder == INBOX:
             return key
         with self._connection.using():
-            return self._move(place, INBOX)
+            return self._move(key, INBOX)
 
     def save_draft(self, raw: bytes, remote_thread: str | None) -> str:
         """A stored message never changes, so a mail app's edit has another UID (RFC 3501 §2.3.1.1)."""
@@ -166,14 +155,13 @@ class ImapMailbox:
 
     def remove_draft(self, key: str) -> bool:
         with self._connection.using():
-            place = Key.parse(key)
-            folder = select_holder(self._connection, place, writable=True)
-            if not place or not folder or b"\\draft" not in folder.flags([place.uid]).get(place.uid, ()):
+            folder, uid = locate(self._connection, key, writable=True)
+            if not folder or b"\\draft" not in folder.flags([uid]).get(uid, ()):
                 return False
-            message_id = folder.message_ids([place.uid]).get(place.uid)
-            if message_id and any(uid > place.uid for uid in folder.find([message_id])):
+            message_id = folder.message_ids([uid]).get(uid)
+            if message_id and any(other > uid for other in folder.find([message_id])):
                 return False  # the owner's app has saved an edit, and not yet removed this version
-            self._remove(place.uid)
+            self._remove(uid)
             return True
 
     def _open_if_allowed(self, name: str) -> Selected | None:
@@ -185,22 +173,23 @@ class ImapMailbox:
                 raise
             return None
 
-    def _move(self, key: Key, name: str) -> str:
+    def _move(self, key: str, name: str) -> str:
         """The mail's new key, or its old one if it was not there to be moved."""
         client = self._connection.client
         target = Selected(self._connection, name)
-        if not (source := select_holder(self._connection, key, writable=True)):
-            return str(key)
-        message_id = source.message_ids([key.uid]).get(key.uid)
+        source, uid = locate(self._connection, key, writable=True)
+        if not source:
+            return key
+        message_id = source.message_ids([uid]).get(uid)
         if client.has_capability("MOVE"):
-            client.move([key.uid], name)
+            client.move([uid], name)
         else:
-            client.copy([key.uid], name)
-            self._remove(key.uid)
+            client.copy([uid], name)
+            self._remove(uid)
         if arrived := self._arrival(target, message_id):
             return arrived
         already_there = target.find([message_id]) if message_id else {}  # as in Gmail's All Mail
-        return target.key(max(already_there)) if already_there else str(key)
+        return target.key(max(already_there)) if already_there else key
 
     def _arrival(self, before: Selected, message_id: str | None) -> str | None:
         """Open the folder again, and give the key of the one mail with this Message-ID that it has gained."""

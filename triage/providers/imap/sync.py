@@ -1,17 +1,35 @@
-"""Which mail of an IMAP account comes next: what has arrived, and history behind it."""
+"""Reading an IMAP account a batch at a time: what has arrived, and the history behind it."""
 
+import time
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
 
-from triage.mail.mailbox import Batch, Cursor, Fetched, Folder, Unknown
-from triage.mail.mime import arrival_of
+from imapclient.exceptions import IMAPClientError
+
+from triage.mail.limits import MAX_MESSAGE_BYTES
+from triage.mail.mailbox import (
+    BATCH_BYTES,
+    BATCH_MAILS,
+    BATCH_SECONDS,
+    PIECE_BYTES,
+    Batch,
+    Cursor,
+    Fetched,
+    Folder,
+    MailboxError,
+    Unknown,
+    transfer_seconds,
+)
+from triage.mail.mime import arrival_of, headers_of
 from triage.providers import set_aside
 from triage.providers.folder_names import Role, decoded
-from triage.providers.imap.connection import Connection
-from triage.providers.imap.download import Download, next_batch
+from triage.providers.imap.connection import Connection, is_throttled, is_transient
 from triage.providers.imap.folders import INBOX, Selected, list_folders
 from triage.providers.imap.inventory import Inventory
+from triage.providers.servers import server_words
 
 # Searches compare days in a zone of the server's choosing (RFC 3501 §6.4.4).
 _DAY = timedelta(days=1)
@@ -19,6 +37,105 @@ _CLOCK_SKEW = timedelta(minutes=10)
 _INVENTORY_EVERY = 5_000  # UIDs. Taking it anew drops the mail that has left
 _MAX_INVENTORY = 50_000  # mails. More would fill it up
 _MAX_MOVED_IN = 50  # more mean that a rebuild changed sizes or times
+
+
+class Download(NamedTuple):
+    uid: int
+    raw: bytes
+    size: int
+    received: datetime
+
+
+@dataclass
+class Downloads:
+    last: int  # the UIDs asked for are dealt with up to this one
+    mails: list[Download] = field(default_factory=list)
+    refused: dict[int, str] = field(default_factory=dict)  # UID: the server's words
+
+
+def next_batch(folder: Selected, uids: Sequence[int], unknown: Unknown, now: datetime) -> tuple[Downloads, int]:
+    """The first unstored mails among `uids`, and how many of `uids` are thereby dealt with."""
+    for start in range(0, len(uids), BATCH_MAILS):
+        keys = {folder.key(uid): uid for uid in uids[start : start + BATCH_MAILS]}
+        new = set(unknown(list(keys)))
+        if wanted := [uid for key, uid in keys.items() if key in new]:
+            got = _download_or_isolate(folder, wanted, now)
+            return got, start + len(keys) if got.last == wanted[-1] else uids.index(got.last) + 1
+    return Downloads(0), len(uids)
+
+
+def bodies(folder: Selected, uids: Sequence[int], size: int) -> dict[int, bytes]:
+    """Whole mails, within a deadline that allows for their size."""
+    folder.connection.renew_deadline(transfer_seconds(size))
+    return {uid: raw for uid, data in folder.fetch(uids, "BODY.PEEK[]").items() if (raw := data.get(b"BODY[]"))}
+
+
+def _download_or_isolate(folder: Selected, uids: list[int], now: datetime) -> Downloads:
+    """A server refuses a whole request, or hangs up, over one mail that it cannot read. Narrow it down to that one."""
+    tries_alone, serves_others = 2, False
+    while True:
+        try:
+            return _download(folder, uids, now)
+        except IMAPClientError as error:
+            _reopen(folder, error)
+            if is_transient(error) and not (serves_others := serves_others or _serves_any(folder, uids)):
+                raise
+            tries_alone -= len(uids) == 1
+            if not tries_alone:
+                return Downloads(uids[0], refused={uids[0]: server_words(str(error))})
+            uids = uids[: (len(uids) + 1) // 2]
+
+
+def _reopen(folder: Selected, error: IMAPClientError) -> None:
+    """Go on after a refusal, unless the only remedy is to wait."""
+    if is_throttled(error):
+        raise error
+    folder.connection.drop()
+    if Selected(folder.connection, folder.name).validity != folder.validity:
+        raise MailboxError(f"{folder.name} was rebuilt while it was read; this should pass") from error
+
+
+def _serves_any(folder: Selected, suspects: list[int]) -> bool:
+    """Whether the server hands over another mail, if there is one. That tells one bad mail from an outage."""
+    others = [uid for uid in folder.search() if [uid] != suspects]
+    for uid in {*others[:1], *others[len(others) // 2 :][:1], *others[-1:]}:
+        try:
+            if bodies(folder, [uid], PIECE_BYTES):
+                return True
+        except IMAPClientError as error:
+            _reopen(folder, error)
+    return not others
+
+
+def _download(folder: Selected, uids: list[int], now: datetime) -> Downloads:
+    """Download from the front of `uids`, a piece at a time, until the batch is full or has taken long."""
+    facts, end = folder.fetch(uids, "RFC822.SIZE", "INTERNALDATE"), time.monotonic() + BATCH_SECONDS
+    sizes = {uid: facts.get(uid, {}).get(b"RFC822.SIZE") or 0 for uid in uids}
+    raws: dict[int, bytes] = {}
+    taken, piece, piece_size, total = [], [], 0, 0
+    for uid in uids:
+        taken.append(uid)
+        if sizes[uid] > MAX_MESSAGE_BYTES:
+            header = folder.fetch([uid], "BODY.PEEK[HEADER]").get(uid, {}).get(b"BODY[HEADER]")
+            raws[uid] = headers_of(header or b"")
+        else:
+            piece.append(uid)
+            piece_size, total = piece_size + sizes[uid], total + sizes[uid]
+        if piece_size >= PIECE_BYTES or total >= BATCH_BYTES or uid == uids[-1]:
+            raws |= bodies(folder, piece, piece_size)
+            piece, piece_size = [], 0
+            if total >= BATCH_BYTES or time.monotonic() > end:
+                break
+    # A mail that another app has just removed comes empty, or not at all.
+    empty = [uid for uid in taken if not raws.get(uid)]
+    if empty and any(sizes[uid] for uid in folder.search("UID", ",".join(map(str, empty)))):
+        raise IMAPClientError("it came without its text")
+    mails = [
+        Download(uid, raw, sizes[uid], (facts.get(uid, {}).get(b"INTERNALDATE") or now).astimezone(UTC))
+        for uid in taken
+        if (raw := raws.get(uid))
+    ]
+    return Downloads(taken[-1], mails)
 
 
 @dataclass
@@ -138,8 +255,7 @@ def _mark_for(folder: Selected, before: dict[str, Mark], since: datetime, now: d
     return mark if mark.validity == folder.validity else mark.rebuilt(folder, since)
 
 
-@dataclass
-class _Listing:
+class _Listing(NamedTuple):
     kind: Folder
     validity: int
     uids: list[int]  # the highest first
@@ -149,7 +265,7 @@ class HistoryReader:
     """Goes through Sent, the inbox and the archive, each from its newest mail down. The server is searched once."""
 
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+        self.connection = connection
         self._period: tuple[date, date] | None = None
         self._listings: dict[str, _Listing] = {}
 
@@ -163,7 +279,7 @@ class HistoryReader:
         if not todo:
             return Batch([], cursor)
         name, uids = next(iter(todo.items()))
-        folder, listing = Selected(self._connection, name), self._listings[name]
+        folder, listing = Selected(self.connection, name), self._listings[name]
         left = sum(map(len, todo.values()))
         if folder.validity != listing.validity:
             return Batch([], cursor, left)
@@ -177,11 +293,11 @@ class HistoryReader:
         return Batch(mails, cursor | {name: {"validity": listing.validity, "below": uids[count - 1]}}, left - count)
 
     def _search(self, first: date, end: date) -> dict[str, _Listing]:
-        folders = list_folders(self._connection)
+        folders = list_folders(self.connection)
         kinds = dict.fromkeys(folders[Role.SENT], Folder.SENT) | {INBOX: Folder.INBOX}
         listings = {}
         for name, kind in (kinds | dict.fromkeys(folders[Role.ARCHIVE], Folder.ARCHIVE)).items():
-            folder = Selected(self._connection, name)
+            folder = Selected(self.connection, name)
             only_archived = ("X-GM-RAW", "-in:inbox -in:sent -in:drafts") if name == folders.all_mail else ()
             uids = folder.search("SINCE", first, "BEFORE", end, *only_archived)
             listings[name] = _Listing(kind, folder.validity, uids[::-1])

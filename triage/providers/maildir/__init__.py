@@ -19,11 +19,8 @@ class MaildirSettings(Backend):
 
 @dataclass
 class MaildirQuestions(Questions):
-    path: Annotated[Path | None, Flag("--maildir", "Read mail from this Maildir.")] = None
+    path: Annotated[Path | None, Flag("--maildir", "Read mail from this Maildir.", role="mail")] = None
     choices: ClassVar = {"mail": "A Maildir on this machine"}
-
-    def flagged(self, role: Role) -> object:
-        return self.path
 
     def ask(self, role: Role) -> None:
         self.path = Path(self.answers.terminal.ask("The Maildir's folder", str(self.path or "~/Mail")))

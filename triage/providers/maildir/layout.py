@@ -12,14 +12,15 @@ from triage.providers.folder_names import Role, decoded, is_parent, role_of
 
 # Some file systems round times to two seconds, so a younger directory can change again and look the same.
 SETTLE_NS = 2_500_000_000
-_KEYS_PER_QUESTION = 500
 
 
 def find_folders(root: Path, sent: str | None) -> dict[Folder, list[Path]]:
     """The maildirs that make up Sent, the inbox and the archive."""
     if not root.is_dir():
         raise MailboxError(f"{root} is not a folder; check `mail.path`, or mount its disk", needs_owner=True)
-    inboxes = [path for path in (root, root / "INBOX", root / "Inbox", root / "inbox", root / ".INBOX") if _is(path)]
+    inboxes = [
+        path for path in (root, root / "INBOX", root / "Inbox", root / "inbox", root / ".INBOX") if _is_maildir(path)
+    ]
     if not inboxes:
         raise MailboxError(
             f"{root} is not a Maildir; set `mail.path` to the folder that holds cur and new, or INBOX", needs_owner=True
@@ -27,7 +28,7 @@ def find_folders(root: Path, sent: str | None) -> dict[Folder, list[Path]]:
     inbox = inboxes[1] if inboxes[0] == root and len(inboxes) > 1 else inboxes[0]
     bases = [root, root.parent] if root.name.lower() == "inbox" else [root]
     found: dict[Folder, list[Path]] = {Folder.SENT: [], Folder.INBOX: [inbox], Folder.ARCHIVE: []}
-    if inbox != root and _is(root):
+    if inbox != root and _is_maildir(root):
         found[Folder.INBOX].append(root)
     for base in bases:
         for folder, path in _special(base, [], skip=root):
@@ -37,7 +38,7 @@ def find_folders(root: Path, sent: str | None) -> dict[Folder, list[Path]]:
     return found
 
 
-def _is(path: Path) -> bool:
+def _is_maildir(path: Path) -> bool:
     return (path / "cur").is_dir() or (path / "new").is_dir()
 
 
@@ -47,7 +48,7 @@ def _special(base: Path, above: list[str], skip: Path) -> Iterator[tuple[Folder,
         role = role_of(parts)
         if path.name in ("cur", "new", "tmp") or path == skip:
             continue
-        if role in (Role.SENT, Role.ARCHIVE) and _is(path):
+        if role in (Role.SENT, Role.ARCHIVE) and _is_maildir(path):
             yield Folder.SENT if role is Role.SENT else Folder.ARCHIVE, path
         if (role is Role.ARCHIVE or is_parent(path.name)) and len(above) < 4 and path.is_dir():
             yield from _special(path, parts, skip)
@@ -56,7 +57,7 @@ def _special(base: Path, above: list[str], skip: Path) -> Iterator[tuple[Folder,
 def _named_sent(bases: list[Path], sent: str) -> Path:
     for base in bases:
         for path in (base / Path(sent).expanduser(), base / f".{sent.replace('/', '.')}"):
-            if _is(path):
+            if _is_maildir(path):
                 return path
     raise MailboxError(f"{bases[0]} has no maildir called {sent!r}; correct or remove `mail.sent`", needs_owner=True)
 
@@ -88,9 +89,8 @@ class Directory:
 
     def unstored(self, unknown: Unknown) -> set[str]:
         """The keys that are not stored. One that was found stored is not asked about again."""
-        keys = list(self._unstored)
-        starts = range(0, len(keys), _KEYS_PER_QUESTION)
-        self._unstored = {key for start in starts for key in unknown(keys[start : start + _KEYS_PER_QUESTION])}
+        if self._unstored:
+            self._unstored = set(unknown(list(self._unstored)))
         return self._unstored
 
     def _list(self) -> dict[str, str]:

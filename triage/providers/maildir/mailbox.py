@@ -5,18 +5,18 @@ import os
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from threading import Event, Lock
+from threading import Lock
 from typing import BinaryIO
 
 from triage.atomic import write_whole
 from triage.domain import Clock, storable, system_clock
 from triage.mail.limits import MAX_HEADER_BLOCK_BYTES, MAX_MESSAGE_BYTES
-from triage.mail.mailbox import BATCH_BYTES, BATCH_MAILS, Batch, Cursor, Fetched, Folder, MailboxError, Unknown
+from triage.mail.mailbox import BATCH_BYTES, BATCH_MAILS, Batch, Cursor, Fetched, Folder, Mailbox, MailboxError, Unknown
 from triage.mail.mime import date_of, headers_of, message_id_of
 from triage.providers import set_aside
 from triage.providers.maildir import MaildirSettings
@@ -41,7 +41,7 @@ class _Backlog:
         )
 
 
-class MaildirMailbox:
+class MaildirMailbox(Mailbox):
     """The stored keys say what has been read. The cursor only says whether the first pass is over."""
 
     def __init__(self, settings: MaildirSettings, clock: Clock = system_clock) -> None:
@@ -88,13 +88,7 @@ class MaildirMailbox:
     def fetch(self, key: str) -> bytes | None:
         with self._using():
             self._refresh(*(folder for folder in Folder if key.startswith(f"{folder}/")))
-            if not (file := self._open(key)):
-                return None
-            with file:
-                return file.read()
-
-    def watch(self, stop: Event, on_change: Callable[[], None]) -> None:
-        """A Maildir is polled."""
+            return self._bytes(key)
 
     def file_sent(self, raw: bytes) -> None:
         with self._using():
@@ -108,17 +102,11 @@ class MaildirMailbox:
             name = f"{int(self._clock().timestamp())}.R{uuid.uuid4().hex}.triage"
             write_whole(raw.replace(b"\r\n", b"\n"), sent / "tmp" / name, sent / "cur" / f"{name}:2,S")
 
-    def aliases(self) -> list[str]:
-        return []
-
     def check(self) -> str:
         with self._using():
             inbox, sent = self._refresh(Folder.INBOX), self._refresh(Folder.SENT)
             in_sent = f"{sum(len(each.names) for each in sent):,} in Sent" if sent else "no Sent folder"
             return f"{sum(len(each.names) for each in inbox):,} in the inbox, {in_sent}"
-
-    def close(self) -> None:
-        """Nothing is held open."""
 
     def everything(self) -> Iterator[Fetched]:
         with self._using():
@@ -162,17 +150,15 @@ class MaildirMailbox:
         keys = {key for directory in self._refresh(*folders) for key in directory.unstored(unknown)}
         return sorted(keys, key=lambda key: (not key.startswith(Folder.SENT), key))
 
-    def _locate(self, key: str) -> tuple[Directory, Path] | None:
-        directory = next((each for each in self._directories.values() if key in each.names), None)
-        return (directory, directory.path / directory.names[key]) if directory else None
+    def _directory_of(self, key: str) -> Directory | None:
+        return next((each for each in self._directories.values() if key in each.names), None)
 
     def _open(self, key: str) -> BinaryIO | None:
         for _ in range(3):
-            if not (place := self._locate(key)):
+            if not (directory := self._directory_of(key)):
                 break
-            directory, path = place
             try:
-                return path.open("rb")
+                return (directory.path / directory.names[key]).open("rb")
             except FileNotFoundError:  # a mail app renamed or removed it since the listing
                 directory.refresh()
                 self._refresh(directory.folder)
@@ -180,14 +166,11 @@ class MaildirMailbox:
 
     def _landed_after(self, key: str, moment: int) -> bool:
         """Marking an old mail read also renews its ctime, but leaves it in cur/ with its mtime."""
-        if not (place := self._locate(key)):
-            return False
-        directory, path = place
-        try:
-            stat = path.stat()
-        except OSError:
-            return False
-        return stat.st_ctime_ns > moment and (directory.path.name == "new" or stat.st_mtime_ns > moment)
+        if directory := self._directory_of(key):
+            with suppress(OSError):
+                stat = (directory.path / directory.names[key]).stat()
+                return stat.st_ctime_ns > moment and (directory.path.name == "new" or stat.st_mtime_ns > moment)
+        return False
 
     def _take(self, backlog: _Backlog, *, existing: bool) -> list[Fetched]:
         mails: list[Fetched] = []
@@ -227,18 +210,17 @@ class MaildirMailbox:
         oldest = int(min(date_of(raw) or self._clock(), self._clock()).timestamp()) * 10**9 - _DAY_NS
         for directory in self._refresh(Folder.SENT) if message_id else ():
             for key, name in list(directory.names.items()):
-                try:
-                    if (directory.path / name).stat().st_ctime_ns >= oldest and self._message_id(key) == message_id:
+                with suppress(OSError):
+                    recent = (directory.path / name).stat().st_ctime_ns >= oldest
+                    if recent and message_id_of(self._bytes(key, MAX_HEADER_BLOCK_BYTES) or b"") == message_id:
                         return True
-                except OSError:
-                    continue
         return False
 
-    def _message_id(self, key: str) -> str | None:
+    def _bytes(self, key: str, limit: int = -1) -> bytes | None:
         if not (file := self._open(key)):
             return None
         with file:
-            return message_id_of(file.read(MAX_HEADER_BLOCK_BYTES))
+            return file.read(limit)
 
 
 def read_maildir(path: Path) -> Iterator[tuple[Folder, bytes]]:

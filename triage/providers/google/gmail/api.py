@@ -3,31 +3,20 @@
 import base64
 import hashlib
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from email import message_from_bytes, policy
 from email.message import Message
 from email.utils import getaddresses
+from functools import partial
 from typing import Any
 
-from triage.mail.mailbox import MailboxError
-from triage.providers.google.access import GoogleAccess, Resource
-from triage.providers.google.errors import Fault, GoogleError
+from triage.providers.google.access import Fault, GoogleAccess, GoogleError, Resource
 from triage.providers.set_aside import NOTE_PREFIX
 
 NEVER_READ = frozenset({"SPAM", "TRASH", "DRAFT", "CHAT"})
 
 _PAGE = 500
 _LARGEST_INLINE = 3_000_000  # bytes; more goes to the upload endpoint
-
-
-@contextmanager
-def mailbox_errors() -> Iterator[None]:
-    try:
-        yield
-    except GoogleError as error:
-        raise MailboxError(str(error), needs_owner=error.fault is Fault.NEEDS_OWNER) from error
 
 
 def raw_of(message: Resource) -> bytes:
@@ -89,7 +78,8 @@ class Gmail:
 
     def __init__(self, access: GoogleAccess, *, background: bool = False) -> None:
         self._access = access
-        self._background = background
+        self._call = partial(access.call, background=background)
+        self._find = partial(access.find, background=background)
 
     def history_id(self) -> str:
         # Emulators lack getProfile, but their history never expires.
@@ -100,27 +90,18 @@ class Gmail:
 
     def history(self, start: str) -> Changes | None:
         """All that happened after a history id, or None if that has expired."""
-        records: list[Resource] = []
-        token = None
-        while True:
-            request = self._users.history().list(userId="me", startHistoryId=start, maxResults=_PAGE, pageToken=token)
-            if (page := self._find(request)) is None:
+        try:
+            pages = self._pages(self._users.history(), startHistoryId=start)
+        except GoogleError as error:
+            if error.fault is Fault.NOT_FOUND:
                 return None
-            records += page.get("history", ())
-            if not (token := page.get("nextPageToken")):
-                return Changes(records, str(page["historyId"]))
+            raise
+        return Changes([record for page in pages for record in page.get("history", ())], str(pages[-1]["historyId"]))
 
     def search(self, query: str, label: str | None = None) -> list[str]:
         """The ids of the matching messages outside Spam and Trash, newest first."""
-        ids: list[str] = []
-        token = None
-        while True:
-            page = self._call(
-                self._users.messages().list(userId="me", q=query, labelIds=label, maxResults=_PAGE, pageToken=token)
-            )
-            ids += [message["id"] for message in page.get("messages", ())]
-            if not (token := page.get("nextPageToken")):
-                return ids
+        pages = self._pages(self._users.messages(), q=query, labelIds=label)
+        return [message["id"] for page in pages for message in page.get("messages", ())]
 
     def newest(self, count: int) -> list[str]:
         page = self._call(self._users.messages().list(userId="me", maxResults=count))
@@ -138,7 +119,7 @@ class Gmail:
     def insert_sent(self, raw: bytes) -> None:
         inline, upload = _content(raw)
         body = inline | {"labelIds": ["SENT"]}
-        self._access.call(self._users.messages().insert(userId="me", body=body, media_body=upload), once=True)
+        self._call(self._users.messages().insert(userId="me", body=body, media_body=upload), once=True)
 
     def labels(self) -> dict[str, str]:
         """Every label's name by its id."""
@@ -161,7 +142,7 @@ class Gmail:
         inline, upload = _content(raw)
         body = {"message": inline | ({"threadId": thread} if thread else {})}
         try:
-            return self._access.call(self._users.drafts().create(userId="me", body=body, media_body=upload), once=True)
+            return self._call(self._users.drafts().create(userId="me", body=body, media_body=upload), once=True)
         except GoogleError as error:
             if thread and error.fault is Fault.NOT_FOUND:  # the owner has deleted the thread
                 return self.create_draft(raw, None)
@@ -183,17 +164,18 @@ class Gmail:
 
     def send_draft(self, draft: str) -> str:
         """Returns the id of the message in Sent."""
-        return str(self._access.call(self._users.drafts().send(userId="me", body={"id": draft}), once=True)["id"])
+        return str(self._call(self._users.drafts().send(userId="me", body={"id": draft}), once=True)["id"])
 
     @property
     def _users(self) -> Any:
         return self._access.gmail
 
-    def _call(self, request: Any) -> Resource:
-        return self._access.call(request, background=self._background)
-
-    def _find(self, request: Any) -> Resource | None:
-        return self._access.find(request, background=self._background)
+    def _pages(self, collection: Any, **query: str | None) -> list[Resource]:
+        request = partial(collection.list, userId="me", maxResults=_PAGE, **query)
+        pages = [self._call(request())]
+        while token := pages[-1].get("nextPageToken"):
+            pages.append(self._call(request(pageToken=token)))
+        return pages
 
 
 def _content(raw: bytes) -> tuple[Resource, Any]:

@@ -1,36 +1,31 @@
 """Reading Gmail: list the ids that are due, keep them in the cursor, and download them a batch at a time."""
 
 import math
-import threading
 import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from threading import Event
+from threading import Lock
 
 from pydantic import Field
 
 from triage.domain import Clock, Frozen, Label, storable, system_clock
 from triage.mail.limits import MAX_MESSAGE_BYTES
-from triage.mail.mailbox import BATCH_SECONDS, Batch, Cursor, Fetched, Folder, MailState, Unknown
+from triage.mail.mailbox import BATCH_SECONDS, Batch, Cursor, Fetched, Folder, Mailbox, MailState, Unknown
 from triage.mail.mime import date_of, headers_of
 from triage.providers import set_aside
-from triage.providers.google.access import GoogleAccess, Resource
-from triage.providers.google.errors import Fault, GoogleError
+from triage.providers.google.access import Fault, GoogleAccess, GoogleError, Resource
 from triage.providers.google.gmail.api import (
     NEVER_READ,
     Gmail,
     fingerprint,
     is_untouched,
     labels_of,
-    mailbox_errors,
     raw_of,
 )
 from triage.providers.set_aside import Attempt
 
 LABEL_NAMES = {Label.IGNORE: "Triage/Ignore", Label.NOTIFY: "Triage/Notify", Label.RESPOND: "Triage/Respond"}
 _MAX_CACHED = 20_000
-
-
 _BATCH = 15  # about twelve seconds of the standard quota
 _MAY_BE_ONE_MAIL = (Fault.UNAVAILABLE, Fault.REFUSED)
 _CLOCK_SKEW = 120  # seconds
@@ -54,8 +49,8 @@ class _Position(Frozen):
         return int(message["historyId"]) <= int(self.searched_from) or _received(message).timestamp() < self.started
 
 
-class GmailMailbox:
-    """A Mailbox and a Mirror. A mail's key is its Gmail id, which no move changes."""
+class GmailMailbox(Mailbox):
+    """Also a Mirror. A key is a Gmail id, which no move changes. Gmail is polled, as it pushes only by Pub/Sub."""
 
     def __init__(self, access: GoogleAccess, clock: Clock = system_clock) -> None:
         self._access = access
@@ -64,11 +59,10 @@ class GmailMailbox:
         self._background = Gmail(access, background=True)
         self._label_names: dict[str, str] = {}
         # Asking for each mail at each poll would use up the quota, so answers stand until history names the mail.
-        self._lock = threading.Lock()
+        self._lock = Lock()
         self._cache: dict[str, frozenset[str] | None] = {}
         self._history_id = ""
 
-    @mailbox_errors()
     def changes(self, cursor: Cursor, since: datetime, unknown: Unknown) -> Batch:
         position = _Position(**cursor) if cursor else self._first_listing(since, unknown)
         resumed = bool(cursor and position.pending)
@@ -86,7 +80,6 @@ class GmailMailbox:
         # More may have come while an earlier listing was worked off.
         return Batch(mails, position.model_dump(mode="json"), left=len(pending) or int(resumed))
 
-    @mailbox_errors()
     def history(self, cursor: Cursor, since: datetime, until: datetime, unknown: Unknown) -> Batch:
         if cursor:
             due = tuple(cursor["pending"])
@@ -96,15 +89,10 @@ class GmailMailbox:
         mails, _, pending = _download(self._background, due, unknown, lambda message: True)
         return Batch(mails, {"pending": list(pending)}, left=len(pending))
 
-    @mailbox_errors()
     def fetch(self, key: str) -> bytes | None:
         message = self._gmail.message(key, "raw")
         return None if message is None or labels_of(message) & NEVER_READ else raw_of(message)
 
-    def watch(self, stop: Event, on_change: Callable[[], None]) -> None:
-        """Gmail pushes only through Cloud Pub/Sub, so it is polled."""
-
-    @mailbox_errors()
     def file_sent(self, raw: bytes) -> None:
         """Gmail may have filed it under another Message-ID, so a copy is known by its content."""
         written, content = date_of(raw) or self._clock(), fingerprint(raw)
@@ -112,11 +100,9 @@ class GmailMailbox:
         if not any(fingerprint(raw_of(self._gmail.message(key, "raw") or {})) == content for key in reversed(recent)):
             self._gmail.insert_sent(raw)
 
-    @mailbox_errors()
     def aliases(self) -> list[str]:
         return [address for address in self._gmail.send_as() if address != self._access.settings.address]
 
-    @mailbox_errors()
     def check(self) -> str:
         return f"Gmail of {', '.join(self._gmail.send_as())}"
 
@@ -146,7 +132,6 @@ class GmailMailbox:
 
     # Mirror: labels, the archive and drafts
 
-    @mailbox_errors()
     def touched(self, then: Cursor, now: Cursor) -> set[str] | None:
         if "history_id" not in then:
             return None
@@ -155,7 +140,6 @@ class GmailMailbox:
         history = self._gmail.history(then["history_id"])
         return history.touched() if history else None
 
-    @mailbox_errors()
     def states(self, mails: dict[str, str | None]) -> dict[str, MailState]:
         if not mails:
             return {}
@@ -174,32 +158,27 @@ class GmailMailbox:
             if labels is not None and not labels & NEVER_READ
         }
 
-    @mailbox_errors()
     def set_label(self, key: str, label: Label) -> None:
         try:
-            self._show(key, label)
+            self._apply_label(key, label)
         except GoogleError as error:
             if error.fault is not Fault.REFUSED:
                 raise
             self._label_names = {}  # the owner may have deleted a label
-            self._show(key, label)
+            self._apply_label(key, label)
 
-    @mailbox_errors()
     def archive(self, key: str) -> str:
         self._gmail.modify(key, add=[], remove=["INBOX"])
         return key
 
-    @mailbox_errors()
     def restore(self, key: str) -> str:
         self._gmail.modify(key, add=["INBOX"], remove=[])
         return key
 
-    @mailbox_errors()
     def save_draft(self, raw: bytes, remote_thread: str | None) -> str:
         draft = self._gmail.create_draft(raw, remote_thread)
         return f"{draft['id']} {draft['message']['id']} {fingerprint(raw)}"
 
-    @mailbox_errors()
     def find_draft(self, raw: bytes, remote_thread: str | None) -> str | None:
         content = fingerprint(raw)
         for draft in self._gmail.drafts():
@@ -209,7 +188,6 @@ class GmailMailbox:
                     return f"{draft['id']} {message['id']} {content}"
         return None
 
-    @mailbox_errors()
     def remove_draft(self, key: str) -> bool:
         draft, version, saved = key.split(" ")
         message = self._gmail.draft_message(draft)
@@ -237,7 +215,7 @@ class GmailMailbox:
         ids = {name.lower(): label_id for label_id, name in self._label_names.items()}  # Gmail ignores case
         return {label: ids[name.lower()] for label, name in LABEL_NAMES.items() if name.lower() in ids}
 
-    def _show(self, key: str, label: Label) -> None:
+    def _apply_label(self, key: str, label: Label) -> None:
         ids = self._label_ids()
         if len(ids) < len(LABEL_NAMES):
             ids = self._create_labels()
@@ -262,7 +240,7 @@ def _after(seconds: int) -> str:
 
 def _new(ids: Sequence[str], unknown: Unknown) -> tuple[str, ...]:
     distinct = list(dict.fromkeys(ids))
-    wanted = {key for start in range(0, len(distinct), 500) for key in unknown(distinct[start : start + 500])}
+    wanted = set(unknown(distinct))
     return tuple(key for key in distinct if key in wanted)
 
 

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from email.parser import BytesHeaderParser
 from typing import NamedTuple
 
+from triage.deadline import remaining
 from triage.domain import Unclear, untagged
 from triage.mail.sender import NotSent, Outgoing, Receipt
-from triage.providers.google.access import GoogleAccess, Resource
-from triage.providers.google.errors import Fault, GoogleError
+from triage.providers.google.access import Fault, GoogleAccess, GoogleError, Resource
 from triage.providers.google.gmail.api import Gmail, fingerprint, is_untouched, labels_of, raw_of, visible_recipients
 
 _SETTLE_SECONDS = 5  # for an attempt that Gmail is still working on
@@ -61,7 +61,7 @@ class GmailSender:
         try:
             if key := self._sent_copy(saved, approved):
                 return Receipt(key=key)
-            self._access.sleep(_SETTLE_SECONDS)
+            self._access.sleep(remaining(_SETTLE_SECONDS))
             draft = self._gmail.draft_message(saved.draft)
             if key := self._sent_copy(saved, approved):
                 return Receipt(key=key)
