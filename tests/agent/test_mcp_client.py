@@ -11,7 +11,7 @@ from tests.support.servers import free_port
 from triage.context.mcp_client import McpServer, ToolServerError
 from triage.deadline import deadline
 from triage.domain import Unclear
-from triage.settings.ambient import ToolServer
+from triage.settings.sections import ToolServer
 
 SHOP = str(Path(__file__).parents[1] / "support/mcp_shop.py")
 

@@ -9,7 +9,7 @@ from tests.support.servers import free_port, listening, wait_for
 from triage.context.mcp_client import RESULT_CHARACTERS, McpServer, ToolServerError
 from triage.domain import Unclear
 from triage.outbox.outbox import Outbox
-from triage.settings.ambient import ToolServer
+from triage.settings.sections import ToolServer
 
 SHOP = str(Path(__file__).parents[1] / "support/mcp_shop.py")
 REPLY = [("write_email", {"body": "It has shipped."}), ("done", {})]

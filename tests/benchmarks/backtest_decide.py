@@ -10,7 +10,7 @@ from tests.support.sorting import ME, store
 from tests.support.traffic import traffic
 from triage.classify.classifier import Classifier, Guidance
 from triage.db.database import Database
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 
 def milliseconds(function, *arguments):

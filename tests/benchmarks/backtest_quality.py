@@ -11,7 +11,7 @@ from statistics import mean
 from tests.benchmarks.backtest_speed import timed
 from triage.evals.backtest.fit import examples_by_mailbox, fit_without, unpacked
 from triage.evals.backtest.replay import from_path, replay
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 
 def figures(rows, answered):

@@ -16,7 +16,7 @@ from pathlib import Path
 from tests.support.clock import FakeClock
 from tests.support.office import Office
 from tests.support.upkeep import NEWSLETTER, count, expire_after
-from triage.settings.retention import RetentionSettings
+from triage.settings.sections import RetentionSettings
 
 TABLES = ("mails", "bodies", "cards", "locations", "checkpoints", "store")
 

@@ -14,9 +14,9 @@ from threading import Event
 from tests.contract.mailbox import ago, invented
 from tests.support.dovecot import Dovecot, ImapRig
 from tests.support.maildir import deliver, make_maildir
+from triage.providers.maildir import MaildirSettings
 from triage.providers.maildir.layout import SETTLE_NS
 from triage.providers.maildir.mailbox import MaildirMailbox
-from triage.settings.transports import MaildirSettings
 
 MAIL = invented("sample", body="An invented line of ordinary length, to give the mail a body.\n" * 130)
 

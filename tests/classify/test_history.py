@@ -9,7 +9,7 @@ from triage.classify.score import starting_weights
 from triage.db import history, mails
 from triage.evals.backtest.replay import SourceMail, replay
 from triage.mail.parse import parse
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 
 def test_the_database_and_the_replay_know_the_same_past(db):

@@ -5,7 +5,7 @@ import pytest
 from triage.classify.features import WORDS
 from triage.classify.score import SHIPPED, Example, Weights, adapted, fit, starting_weights
 from triage.domain import TriageError
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 BLANK = Weights(bias=0, weights={})
 

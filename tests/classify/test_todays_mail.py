@@ -11,7 +11,7 @@ from triage.classify.score import starting_weights
 from triage.db.database import Database
 from triage.domain import Owner
 from triage.mail.parse import parse
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 ADA = "Ada Brook <ada@example.org>"
 KEN = "田中 健 <tanaka@example.jp>"

@@ -3,8 +3,8 @@ import pytest
 from tests.contract.calendar import FEATURES, OWNER, CalendarContract
 from tests.support import ical
 from tests.support.radicale import Radicale
+from triage.providers.caldav import CaldavSettings
 from triage.providers.caldav.calendar import CaldavCalendar
-from triage.providers.caldav.settings import CaldavSettings
 
 
 class CaldavRig(ical.IcalRig):

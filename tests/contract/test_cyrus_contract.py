@@ -8,8 +8,8 @@ from tests.support.dovecot import ImapRig
 from tests.support.ical import IcalRig
 from tests.support.smtp import SmtpServer
 from triage.domain import Address
+from triage.providers.caldav import CaldavSettings
 from triage.providers.caldav.calendar import CaldavCalendar
-from triage.providers.caldav.settings import CaldavSettings
 
 
 @pytest.fixture(scope="module")

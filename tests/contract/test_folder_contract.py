@@ -3,8 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.contract.sender import SenderContract
-from triage.providers.folder import FolderSender
-from triage.settings.transports import FolderSettings
+from triage.providers.folder import FolderSender, FolderSettings
 
 
 class TestFolder(SenderContract):

@@ -2,8 +2,8 @@ import pytest
 
 from tests.contract.calendar import FEATURES, OWNER, CalendarContract
 from tests.support import ical
+from triage.providers.ics import IcsSettings
 from triage.providers.ics.calendar import IcsCalendar
-from triage.providers.ics.settings import IcsSettings
 
 
 class IcsRig(ical.IcalRig):

@@ -3,8 +3,8 @@ import pytest
 from tests.contract.mailbox import MailboxContract
 from tests.support.maildir import deliver, mails_in, make_maildir, set_flags
 from triage.mail.mime import message_id_of
+from triage.providers.maildir import MaildirSettings
 from triage.providers.maildir.mailbox import MaildirMailbox
-from triage.settings.transports import MaildirSettings
 
 PLACES = ("inbox", "sent", "archive", "spam", "trash", "drafts")
 LAYOUTS = {

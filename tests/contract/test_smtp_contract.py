@@ -5,8 +5,7 @@ import pytest
 from tests.contract.sender import SenderContract
 from tests.support.mails import OWNER
 from tests.support.smtp import SmtpServer
-from triage.providers.smtp import SmtpSender
-from triage.settings.transports import SmtpSettings
+from triage.providers.smtp import SmtpSender, SmtpSettings
 
 
 class TestSmtp(SenderContract):

@@ -17,9 +17,9 @@ from triage.evals.backtest import fit
 from triage.evals.backtest.replay import SourceMail, from_mailbox, from_path, replay
 from triage.evals.backtest.report import render, summarise
 from triage.mail.parse import parse
+from triage.providers.maildir import MaildirSettings
 from triage.providers.maildir.mailbox import MaildirMailbox
-from triage.settings.classify import ClassifySettings
-from triage.settings.transports import MaildirSettings
+from triage.settings.sections import ClassifySettings
 
 SETTINGS = ClassifySettings()
 START = starting_weights(SETTINGS)

@@ -9,8 +9,8 @@ from triage.domain import TriageError
 from triage.evals.suite.cases import SHIPPED, Case, Level, read_set
 from triage.evals.suite.playing import WatchedModels
 from triage.evals.suite.running import run_set
-from triage.settings.classify import ClassifySettings
 from triage.settings.model import ModelSettings
+from triage.settings.sections import ClassifySettings
 
 CASES = {case.id: case for case in read_set(SHIPPED)}
 FILLERS = {"write_email": {"body": "A sound reply."}, "question": {"text": "Well?"}, "search_mail": {"query": "x"}}

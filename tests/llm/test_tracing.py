@@ -16,7 +16,7 @@ from tests.support.drip import dripping
 from triage.llm import tracing
 from triage.llm.tracing import configure_tracing
 from triage.settings.base import SettingsError
-from triage.settings.tracing import TracingSettings
+from triage.settings.sections import TracingSettings
 
 PLACES = ["PRIVATE-" + place for place in ("state", "prompt", "answer", "schema", "interrupt", "error", "config")]
 

@@ -7,8 +7,8 @@ import pytest
 from tests.contract.calendar import OWNER, WEEK, ZONE
 from tests.support.costly_ical import FULL, SERIES, SPRING, ZONES, hour_in, zone
 from tests.support.ical import calendar
+from triage.providers.ics import IcsSettings
 from triage.providers.ics.calendar import IcsCalendar
-from triage.providers.ics.settings import IcsSettings
 from triage.scheduling import events
 from triage.scheduling.calendar import CalendarError
 from triage.scheduling.invitation import MAX_CHARACTERS, read_invitation

@@ -9,8 +9,8 @@ from tests.support.drip import dripping
 from tests.support.ical import calendar, event, times
 from triage.providers.connections import Connections
 from triage.providers.download import MAX_BYTES
+from triage.providers.ics import IcsSettings
 from triage.providers.ics.calendar import IcsCalendar
-from triage.providers.ics.settings import IcsSettings
 from triage.scheduling.calendar import CalendarError
 from triage.settings import Settings
 

@@ -8,7 +8,7 @@ from triage.db import arrivals, mails
 from triage.domain import Label, Owner
 from triage.mail.parse import parse
 from triage.mail.subjects import is_reply, topic
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 ME = Owner(address=OWNER, name="Mika Sato 佐藤")
 BULK = {"List-Unsubscribe": "<https://example.com/leave>"}

@@ -11,7 +11,7 @@ import typer
 
 from tests.support.servers import program
 from triage.cli.main import app
-from triage.settings.web import WebSettings
+from triage.settings.sections import WebSettings
 from triage.worker.queue import STOP_SECONDS
 
 ROOT = Path(__file__).parents[2]

@@ -16,7 +16,7 @@ from triage.db import history, key_values, mails
 from triage.db.database import Database
 from triage.db.past import Past
 from triage.domain import Clock, Decision, Label, Mail, Message, NotFound, Owner, system_clock
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 if TYPE_CHECKING:
     from triage.llm.models import Model

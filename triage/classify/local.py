@@ -10,7 +10,7 @@ from triage.classify.reading import Addressing, Reading
 from triage.classify.signals import Origin
 from triage.db.past import Past
 from triage.domain import Label
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 _ONE_WAY_AFTER = 2  # earlier mails
 _ROUTINE_AFTER = 4  # earlier mails with the same subject

@@ -11,7 +11,7 @@ from pydantic import FiniteFloat, ValidationError
 
 from triage.classify.features import WORDS, Features
 from triage.domain import Frozen, TriageError
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 SHIPPED = Path(__file__).with_name("weights.json")
 LEARN_FROM = 1000  # the latest received mails

@@ -14,7 +14,7 @@ from triage.classify.score import Weights
 from triage.classify.signals import Origin
 from triage.db.past import Past
 from triage.domain import Decision, Label, Step, TriageError
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 _CERTAIN = (Origin.BOUNCE, Origin.AUTO_REPLY)  # A model could add nothing.
 _PRESSING = (Category.SECURITY, Category.OUTAGE)

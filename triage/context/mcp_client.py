@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from triage.deadline import remaining
 from triage.domain import NotDone, TriageError, Unclear, storable
-from triage.settings.ambient import ToolServer
 from triage.settings.base import SettingsError, read_secret
+from triage.settings.sections import ToolServer
 
 log = logging.getLogger(__name__)
 

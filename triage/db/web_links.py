@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from triage.db import credentials, key_values
-from triage.settings.web import WebSettings
+from triage.settings.sections import WebSettings
 
 _KEY = "web address"
 

@@ -10,7 +10,7 @@ import langsmith
 from triage.deadline import deadline
 from triage.llm import ignore_tracing_variables
 from triage.settings.base import SettingsError
-from triage.settings.tracing import TracingSettings
+from triage.settings.sections import TracingSettings
 
 EXPORT_SECONDS = 5
 _LANGSMITH_URL = "https://api.smith.langchain.com"

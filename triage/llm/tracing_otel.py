@@ -12,7 +12,7 @@ from opentelemetry.util.types import Attributes
 
 from triage.deadline import deadline
 from triage.llm.tracing import EXPORT_SECONDS
-from triage.settings.tracing import TracingSettings
+from triage.settings.sections import TracingSettings
 
 # What may stay, so that whatever a later version of the instrumentation adds is dropped.
 _SAFE_PREFIXES = (

@@ -45,7 +45,9 @@ class Provider:
 
     signs_in_to: ClassVar[Sequence[str]] = ()  # the services that need `triage login`
     can_mirror: ClassVar[bool] = False  # its mailbox is also a Mirror
-    repeats_keys: ClassVar[bool] = True  # its mailbox may offer a key again, so the keys of deleted mail are kept
+    # Its mailbox may offer a key again, so the keys of deleted mail are kept. A Maildir's keys are its only record of
+    # what has been read, and Gmail reports an id again when its labels change.
+    repeats_keys: ClassVar[bool] = True
     rate_limited: ClassVar[bool] = False  # reading a whole mailbox takes long
 
     def __init__(self, account: "Connections") -> None:

@@ -14,21 +14,21 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from triage.settings.account import AccountSettings, checked_name
-from triage.settings.ambient import DigestSettings, FollowUpSettings, NotifySettings, ToolServer
 from triage.settings.base import InvalidToml, Section, SettingsError
-from triage.settings.classify import ClassifySettings
 from triage.settings.model import ModelSettings
-from triage.settings.retention import RetentionSettings
-from triage.settings.tracing import TracingSettings
-from triage.settings.web import WebSettings
+from triage.settings.sections import (
+    ClassifySettings,
+    DigestSettings,
+    FollowUpSettings,
+    MemorySettings,
+    NotifySettings,
+    RetentionSettings,
+    ToolServer,
+    TracingSettings,
+    WebSettings,
+)
 
 FILE_NAME = "triage.toml"
-
-
-class MemorySettings(Section):
-    embedding_model: str = Field(
-        "Xenova/all-MiniLM-L6-v2", description='The fastembed model that ranks preferences, or "none".'
-    )
 
 
 class Settings(Section):
@@ -93,7 +93,7 @@ class Settings(Section):
         """The account that a command means: the named one, or the only one."""
         names = ", ".join(self.accounts)
         if not self.accounts:
-            raise SettingsError(f"no account is set up in {self.home / 'triage.toml'}; run `triage init`")
+            raise SettingsError(f"no account is set up in {self.home / FILE_NAME}; run `triage init`")
         if name is None and len(self.accounts) > 1:
             raise SettingsError(f"there are several accounts; choose one with --account: {names}")
         if name is not None and name not in self.accounts:

@@ -14,7 +14,6 @@ from triage.db.database import Database
 from triage.db.jobs import Job
 from triage.db.mirrors import Row
 from triage.domain import Card, CardStatus, Clock, Frozen, Label, Mail, Notice, Postponed, Priority, TriageError
-from triage.mail.connect import open_mirror
 from triage.mail.mailbox import Cursor, MailboxError, MailState, Mirror
 from triage.worker.accounts import Account
 from triage.worker.services import Services
@@ -167,13 +166,13 @@ _CURSOR = "mirror cursor"
 
 
 def request(connection: Connection, account: Account, now: datetime) -> None:
-    if open_mirror(account.mailbox) and not mirrors.is_postponed(connection, account.name):
+    if isinstance(account.mailbox, Mirror) and not mirrors.is_postponed(connection, account.name):
         jobs.add(connection, account.name, "mirror", now)
 
 
 def reconcile(services: Services, job: Job) -> None:
     account = services.accounts[job.account]
-    if mirror := open_mirror(account.mailbox):
+    if isinstance(mirror := account.mailbox, Mirror):
         try:
             _Reconciler(services.db, account, mirror, services.clock).run()
         except MailboxError as error:

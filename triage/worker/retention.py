@@ -32,9 +32,7 @@ def expire(services: Services, job: Job) -> None:
         for days in (keep.notice_days, min(keep.card_days, body_days), body_days, keep.mail_days, keep.usage_days)
     )
     sweep = partial(_sweep, db, name)
-    # A Maildir's keys are its only record of what has been read, and Gmail reports an id again when its labels
-    # change. An IMAP server never returns to a UID that the cursor has passed (RFC 9051 §2.3.1.1).
-    release_keys = partial(retention.release_keys, account=name, remember=account.settings.mail.kind != "imap")
+    release_keys = partial(retention.release_keys, account=name, remember=account.repeats_keys)
     delete_mails = partial(_delete_mails, account=name, catch_up=timedelta(days=account.catch_up_days))
     retire = partial(_retire, days=keep.notice_days, now=services.clock())
     counts = {

@@ -11,8 +11,7 @@ from triage.db import accounts, cards, jobs, mails
 from triage.db.jobs import Job
 from triage.domain import Mail, Postponed, TriageError
 from triage.llm.errors import BudgetSpent, ModelMisbehaved, ModelUnavailable
-from triage.mail.connect import open_mirror
-from triage.mail.mailbox import MailboxError
+from triage.mail.mailbox import MailboxError, Mirror
 from triage.outbox.outbox import Outbox
 from triage.scheduling.slots import add_working_days
 from triage.worker import digests, mirror, notifications, pauses, retention
@@ -24,7 +23,7 @@ _LEAP_DAYS = 60  # tidying expires dated facts, so it waits until a leap of the 
 def advance(services: Services, job: Job) -> None:
     account = services.accounts[job.account]
     runner.advance(services.graph, services.of_account(job.account), job.subject)
-    if job.problem or open_mirror(account.mailbox):
+    if job.problem or isinstance(account.mailbox, Mirror):
         with services.db.write() as connection:
             if job.problem:
                 lifecycle.clear_alert(connection, job.account, "model", services.clock())

@@ -16,7 +16,7 @@ from pathlib import Path
 from triage.classify.score import Example, Weights, fit
 from triage.domain import Owner
 from triage.evals.backtest.replay import from_path, replay
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 _BLANK = Weights(bias=0, weights={})
 

@@ -24,7 +24,7 @@ from triage.mail.files import read_mbox
 from triage.mail.mailbox import Batch, Cursor, Folder, Mailbox
 from triage.mail.parse import parse
 from triage.providers.maildir.mailbox import read_maildir
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 # The daemon refits daily. Waiting for some new mail too keeps a quiet mailbox's replay quick.
 _REFIT_AFTER = timedelta(days=1)

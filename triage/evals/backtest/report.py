@@ -16,7 +16,7 @@ from triage.classify.stages import local_label
 from triage.domain import Label, Owner
 from triage.evals.backtest.replay import Outcome, Replayed
 from triage.llm.providers import price
-from triage.settings.classify import ClassifySettings
+from triage.settings.sections import ClassifySettings
 
 TRIED = {
     "ignore_below": (0.0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.08),

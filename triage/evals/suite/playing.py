@@ -42,8 +42,8 @@ from triage.llm.errors import ModelUnavailable
 from triage.llm.models import Model, Models, T
 from triage.llm.providers import build_chat_model
 from triage.settings import Settings
-from triage.settings.classify import ClassifySettings
 from triage.settings.model import ModelChoice, ModelSettings, Task
+from triage.settings.sections import ClassifySettings
 from triage.worker.services import Services, open_services
 from triage.worker.tasks import TASKS
 

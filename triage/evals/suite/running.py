@@ -27,8 +27,8 @@ from triage.evals.suite.results import Grade, Observed, ObservedCall, ObservedCh
 from triage.llm.errors import BudgetSpent, ModelMisbehaved, ModelUnavailable
 from triage.llm.models import Model
 from triage.llm.prompts import render
-from triage.settings.classify import ClassifySettings
 from triage.settings.model import TASKS, ModelChoice, ModelSettings, Task
+from triage.settings.sections import ClassifySettings
 
 Wanted = TypeVar("Wanted")
 Actual = TypeVar("Actual")

@@ -1,12 +1,28 @@
 """Calendars on a CalDAV server."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field, field_validator
 
 from triage.providers.base import Flag, Provider, Questions, Role, Table, given, one_secret
-from triage.providers.caldav.settings import CaldavSettings
+from triage.providers.servers import PasswordLogin
 from triage.scheduling.calendar import Calendar
+
+
+class CaldavSettings(PasswordLogin):
+    kind: Literal["caldav"]
+    url: str = Field(description="The address of the server, of your principal or of one calendar.")
+    calendars: tuple[str, ...] = Field((), description="Calendars to read, by name; default all. The first is booked.")
+
+    @field_validator("url")
+    @classmethod
+    def _web_address(cls, url: str) -> str:
+        if not re.match(r"(?i)https?://[^/@\s]+(/|$)", url):
+            raise ValueError('write it like "https://dav.example.org/", with no user or password in it')
+        return url
 
 
 @dataclass

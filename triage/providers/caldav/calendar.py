@@ -12,7 +12,7 @@ from icalendar import Component
 
 from triage.deadline import deadline
 from triage.domain import Address, Clock, Meeting, Owner, Span, Unclear, system_clock
-from triage.providers.caldav.settings import CaldavSettings
+from triage.providers.caldav import CaldavSettings
 from triage.providers.download import TIMEOUT_SECONDS, calendar_call, is_transient, read_body
 from triage.scheduling import events
 from triage.scheduling.calendar import DEADLINE_SECONDS, CalendarError

@@ -13,7 +13,7 @@ import icalendar
 
 from triage.domain import Address, Clock, Meeting, Owner, Span, system_clock
 from triage.providers.download import MAX_BYTES, TIMEOUT_SECONDS, TOO_LARGE, calendar_call, is_transient, read_body
-from triage.providers.ics.settings import IcsSettings
+from triage.providers.ics import IcsSettings
 from triage.scheduling import events
 from triage.scheduling.calendar import CalendarError
 

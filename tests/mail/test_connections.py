@@ -5,7 +5,7 @@ import pytest
 
 from tests.contract.sender import outgoing
 from tests.support.servers import free_port
-from triage.mail.connect import open_mirror
+from triage.mail.mailbox import Mirror
 from triage.mail.sender import NotSent
 from triage.providers.connections import Connections
 from triage.settings import Settings
@@ -23,9 +23,9 @@ def test_opening_connects_to_nothing_and_only_imap_is_a_mirror():
     nobody = {"host": "127.0.0.1", "port": free_port()}
     remote = account({"kind": "imap", **nobody}, {"kind": "smtp", **nobody})
     mailbox = remote.mailbox()
-    assert open_mirror(mailbox) is mailbox
+    assert isinstance(mailbox, Mirror)
     assert remote.sender().prepare(outgoing()) is None
-    assert open_mirror(account().mailbox()) is None
+    assert not isinstance(account().mailbox(), Mirror)
 
 
 def test_an_account_without_a_sender_opens_and_says_what_to_add():
