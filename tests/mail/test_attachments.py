@@ -3,7 +3,7 @@ import pytest
 from tests.support.mails import raw_mail
 from tests.support.pdf import pdf
 from triage.domain import TriageError
-from triage.mail import attachments
+from triage.mail import limits
 from triage.mail.attachments import attachment_text
 from triage.mail.limits import KEPT_ATTACHMENT_CHARS, KEPT_PDF_PAGES
 
@@ -39,6 +39,6 @@ def test_a_file_that_cannot_be_read_says_why(name, cause):
     ("limit", "cause"), [("MAX_PDF_SECONDS", "longer than"), ("MAX_ATTACHMENT_BYTES", "larger than")]
 )
 def test_a_pdf_past_a_limit_is_given_up(monkeypatch, limit, cause):
-    monkeypatch.setattr(attachments, limit, 0)
+    monkeypatch.setattr(limits, limit, 0)
     with pytest.raises(TriageError, match=f"{cause} the limit"):
         attachment_text(raw_mail(attachments={"a.pdf": pdf("words")}), "a.pdf")

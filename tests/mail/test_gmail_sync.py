@@ -145,6 +145,14 @@ def test_a_message_that_gmail_cannot_serve_says_so_blocks_nothing_and_comes_late
     assert reader.cursor["set_aside"] == {}
 
 
+def test_history_goes_past_a_message_that_gmail_cannot_serve_and_logs_it(rig, caplog):
+    put(rig, "archive", "broken", ago(days=30))
+    put(rig, "archive", "sound", ago(days=20))
+    rig.gmail.unservable.add(key := key_of(rig, "broken"))
+    assert names(Reader(rig.mailbox).history()) == ["sound"]
+    assert f"history import skipped message {key}," in caplog.text
+
+
 def test_a_message_of_which_gmail_serves_not_even_the_headers_blocks_nothing(rig):
     reader = caught_up(rig)
     put(rig, "inbox", "broken")

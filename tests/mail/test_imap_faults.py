@@ -114,11 +114,12 @@ class TestRefusals:
         proxy.pattern = None
         assert (reader.sync(), reader.cursor["folders"]["INBOX"]["set_aside"]) == ([], {})
 
-    def test_history_goes_past_a_refused_mail(self, rig, proxy, reader):
+    def test_history_goes_past_a_refused_mail_and_logs_it(self, rig, proxy, reader, caplog):
         for days in (30, 20, 10):
             put(rig, "archive", f"d{days}", ago(days=days))
         proxy.pattern, proxy.answer = body_of(2), UNAVAILABLE
         assert names(reader.history()) == ["d10", "d30"]
+        assert len(re.findall(r"history import skipped message \d+:2:Archive,", caplog.text)) == 1
 
     @pytest.mark.parametrize(
         ("answer", "needs_owner"),

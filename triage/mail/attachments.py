@@ -5,16 +5,9 @@ import subprocess
 import sys
 
 from triage.domain import Attachment, TriageError, storable
+from triage.mail import limits
 from triage.mail.headers import decode_words
 from triage.mail.html_text import html_to_text
-from triage.mail.limits import (
-    KEPT_ATTACHMENT_CHARS,
-    KEPT_HTML_CHARS,
-    KEPT_NAME_CHARS,
-    MAX_ATTACHMENT_BYTES,
-    MAX_HEADER_BYTES,
-    MAX_PDF_SECONDS,
-)
 from triage.mail.mime import Part, read_children, read_root
 
 MESSAGE_TYPES = ("message/rfc822", "message/global")
@@ -41,9 +34,9 @@ def _name(part: Part) -> str:
     """The file's name without any folder. A part that has none gets one from its subject or type."""
     name = part.filename.replace("\\", "/").rpartition("/")[2]
     if not name and part.content_type in MESSAGE_TYPES:
-        subject = read_root(part.content(MAX_HEADER_BYTES)).header("subject")
+        subject = read_root(part.content(limits.MAX_HEADER_BYTES)).header("subject")
         name = f"{decode_words(subject).replace('/', '-')[:100] or 'message'}.eml"
-    return name[-KEPT_NAME_CHARS:] or f"unnamed{mimetypes.guess_extension(part.content_type) or ''}"
+    return name[-limits.KEPT_NAME_CHARS :] or f"unnamed{mimetypes.guess_extension(part.content_type) or ''}"
 
 
 def attachment_text(raw: bytes, name: str) -> str:
@@ -53,26 +46,28 @@ def attachment_text(raw: bytes, name: str) -> str:
     part = next((part for part in attached_parts(root) if _name(part) == name), None)
     if part is None:
         raise TriageError(f"The mail has no attachment named {name!r}")
-    if part.size > MAX_ATTACHMENT_BYTES:
-        raise TriageError(f"{name!r} is larger than the limit of {MAX_ATTACHMENT_BYTES // 2**20} MB")
+    if part.size > limits.MAX_ATTACHMENT_BYTES:
+        raise TriageError(f"{name!r} is larger than the limit of {limits.MAX_ATTACHMENT_BYTES // 2**20} MB")
     if part.content_type == "application/pdf" or part.content(100).startswith(b"%PDF-"):
         text = _pdf_text(part.content(), name)
     elif part.is_html:
-        text = html_to_text(part.text(KEPT_HTML_CHARS))
+        text = html_to_text(part.text(limits.KEPT_HTML_CHARS))
     elif part.content_type.startswith("text/") or name.lower().endswith(_TEXT_SUFFIXES):
-        text = part.text(KEPT_ATTACHMENT_CHARS)
+        text = part.text(limits.KEPT_ATTACHMENT_CHARS)
     else:
         raise TriageError(f"{name!r} is {part.content_type}; only PDF and text files can be read")
-    return storable(text[:KEPT_ATTACHMENT_CHARS]).strip()
+    return storable(text[: limits.KEPT_ATTACHMENT_CHARS]).strip()
 
 
 def _pdf_text(content: bytes, name: str) -> str:
     """A small PDF can take hours or gigabytes to read, and only a process can be stopped."""
     command = [sys.executable, "-P", "-m", "triage.mail.pdf_text"]
     try:
-        reader = subprocess.run(command, input=content, capture_output=True, timeout=MAX_PDF_SECONDS, check=False)
+        reader = subprocess.run(
+            command, input=content, capture_output=True, timeout=limits.MAX_PDF_SECONDS, check=False
+        )
     except subprocess.TimeoutExpired as error:
-        raise TriageError(f"Reading {name!r} took longer than the limit of {MAX_PDF_SECONDS} seconds") from error
+        raise TriageError(f"Reading {name!r} took longer than the limit of {limits.MAX_PDF_SECONDS} seconds") from error
     if reader.returncode:
         raise TriageError(f"{name!r} cannot be read: it is damaged, too complex or protected by a password")
     if not reader.stdout.strip():

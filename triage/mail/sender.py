@@ -28,6 +28,7 @@ class Receipt:
 class Sender(Protocol):
     def prepare(self, mail: Outgoing) -> str | None:
         """Do what can safely be repeated. The ticket that it returns is stored before `send`. Raises NotSent."""
+        return None
 
     def send(self, mail: Outgoing, ticket: str | None) -> Receipt:
         """Make exactly one attempt. Raises NotSent or Unclear."""

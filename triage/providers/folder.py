@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from triage.atomic import write_whole
-from triage.mail.sender import NotSent, Outgoing, Receipt
+from triage.mail.sender import NotSent, Outgoing, Receipt, Sender
 from triage.providers.base import Provider
 from triage.settings.base import Backend, HomePath
 
@@ -28,12 +28,9 @@ class Folder(Provider):
         return FolderSender(settings)
 
 
-class FolderSender:
+class FolderSender(Sender):
     def __init__(self, settings: FolderSettings) -> None:
         self._folder = settings.path
-
-    def prepare(self, mail: Outgoing) -> str | None:
-        return None
 
     def send(self, mail: Outgoing, ticket: str | None) -> Receipt:
         with self._writing():

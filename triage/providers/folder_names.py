@@ -5,7 +5,7 @@ import unicodedata
 from enum import StrEnum
 
 
-class Role(StrEnum):
+class FolderRole(StrEnum):
     SENT = "sent"
     ARCHIVE = "archive"
     DRAFTS = "drafts"
@@ -13,18 +13,18 @@ class Role(StrEnum):
 
 
 _NAMES = {
-    Role.SENT: """sent, sent items, sent mail, sent messages, sent-mail, gesendet, gesendete elemente,
+    FolderRole.SENT: """sent, sent items, sent mail, sent messages, sent-mail, gesendet, gesendete elemente,
         gesendete objekte, envoyés, éléments envoyés, messages envoyés, enviados, enviadas, elementos enviados,
         itens enviados, e-mails enviados, inviata, inviati, posta inviata, verzonden, verzonden items,
         verzonden berichten, skickat, skickade, sendt, sendt post, sendte elementer, lähetetyt, wysłane,
         elementy wysłane, odeslané, odeslaná pošta, elküldött elemek, gönderilmiş öğeler, отправленные, надіслані,
         送信済み, 送信済みアイテム, 送信済みメール, 送信済みトレイ, 已发送, 已发送邮件, 寄件備份,
         보낸 편지함, 보낸편지함""",
-    Role.ARCHIVE: """archive, archives, archived, all mail, archiv, alle nachrichten, tous les messages, archivo,
+    FolderRole.ARCHIVE: """archive, archives, archived, all mail, archiv, alle nachrichten, tous les messages, archivo,
         archivio, arquivo, archief, arkiv, arkisto, archiwum, архив, アーカイブ, すべてのメール, 存档, 归档, 보관함""",
-    Role.DRAFTS: """drafts, draft, entwürfe, brouillons, borradores, bozze, rascunhos, concepten, utkast, kladder,
+    FolderRole.DRAFTS: """drafts, draft, entwürfe, brouillons, borradores, bozze, rascunhos, concepten, utkast, kladder,
         luonnokset, kopie robocze, koncepty, черновики, 下書き, 草稿, 草稿箱, 임시 보관함""",
-    Role.UNWANTED: """spam, junk, junk email, junk e-mail, junk mail, junk-e-mail, bulk, bulk mail, trash, bin,
+    FolderRole.UNWANTED: """spam, junk, junk email, junk e-mail, junk mail, junk-e-mail, bulk, bulk mail, trash, bin,
         deleted, deleted items, deleted messages, papierkorb, gelöschte elemente, corbeille, éléments supprimés,
         indésirables, courrier indésirable, papelera, elementos eliminados, correo no deseado, cestino,
         posta indesiderata, lixeira, prullenbak, papperskorg, skräppost, kosz, спам, корзина, удаленные,
@@ -48,10 +48,10 @@ def is_parent(name: str) -> bool:
     return name.lower() in _PARENTS
 
 
-def role_of(path: list[str]) -> Role | None:
+def role_of(path: list[str]) -> FolderRole | None:
     """The role of a folder, given the parts of its path. "Clients/Sent" has none, and "Archive/2024" is archive."""
     parts = [unicodedata.normalize("NFC", part).lower() for part in path if part and not is_parent(part)]
     role = _ROLES.get(parts[0]) if parts else None
-    if len(parts) == 1 or role is Role.UNWANTED:
+    if len(parts) == 1 or role is FolderRole.UNWANTED:
         return role
-    return role if role is Role.ARCHIVE and _ROLES.get(parts[-1]) in (None, Role.ARCHIVE) else None
+    return role if role is FolderRole.ARCHIVE and _ROLES.get(parts[-1]) in (None, FolderRole.ARCHIVE) else None

@@ -6,7 +6,7 @@ import ssl
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self, cast
+from typing import ClassVar, Literal, Self, cast
 from urllib.parse import urlsplit
 
 from pydantic import Field, model_validator
@@ -31,8 +31,15 @@ class PasswordLogin(Backend):
     def password(self) -> str | None:
         return read_secret("password", env=self.password_env, command=self.password_command, file=self.password_file)
 
+    def tls_context(self) -> ssl.SSLContext:
+        try:
+            return ssl.create_default_context(cafile=self.ca_file)
+        except OSError as error:
+            raise SettingsError(f"ca_file: cannot load {self.ca_file} ({error.strerror}); name a PEM file") from error
+
 
 class Server(PasswordLogin):
+    default_ports: ClassVar[dict[Security, int]]
     host: str = Field(min_length=1, description="Host name of the server.")
     port: int | None = Field(None, ge=1, le=65535, description="Defaults to the usual port for `security`.")
     security: Security = Field("tls", description="Certificates are always verified.")
@@ -45,17 +52,33 @@ class Server(PasswordLogin):
         return self
 
     @property
+    def effective_port(self) -> int:
+        return self.port or self.default_ports[self.security]
+
+    @property
     def has_secret(self) -> bool:
         return any(getattr(self, key) for key in _SECRET_KEYS)
 
     def token(self) -> str | None:
         return read_secret("token", command=self.token_command)
 
-    def tls_context(self) -> ssl.SSLContext:
-        try:
-            return ssl.create_default_context(cafile=self.ca_file)
-        except OSError as error:
-            raise SettingsError(f"ca_file: cannot load {self.ca_file} ({error.strerror}); name a PEM file") from error
+    def explain(self, error: Exception) -> str:
+        """A failed connection, as its cause and its fix."""
+        place = f"{self.host}:{self.effective_port}"
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return (
+                f"the certificate of {place} is not trusted ({error.verify_message}); "
+                "check `host`, or set `ca_file` for a private authority"
+            )
+        if isinstance(error, socket.gaierror | UnicodeError):
+            return f"cannot find {self.host}; check `host` and the network"
+        if is_misconfigured(error):
+            return f'{place} does not speak TLS from the start; check `port`, or set `security = "starttls"`'
+        if isinstance(error, ConnectionRefusedError):
+            return f"{place} refused the connection; check `host` and `port`, and that the server is running"
+        if isinstance(error, TimeoutError) or "timed out" in str(error):
+            return f"{place} did not answer in time; check the network, and that `port` matches `security`"
+        return f"the connection to {place} broke ({server_words(str(error))}); check the network"
 
 
 class ServerProvider(Provider):
@@ -70,6 +93,9 @@ class ServerQuestions(Questions):
     place: str | None = None  # HOST or HOST:PORT
     security: Security | None = None
 
+    def ask_place(self, question: str, default: str | None) -> str:
+        return self.answers.ask_until_valid(host_and_port, question, default)
+
     def use(self, place: str) -> None:
         """Ask for its encryption, unless it is a preset's server or has no port."""
         preset, port = self.answers.preset, host_and_port(place)[1]
@@ -77,6 +103,27 @@ class ServerQuestions(Questions):
         if port and not (preset and place in (preset.imap, preset.smtp)):
             choices = {"tls": "TLS", "starttls": "STARTTLS", "none": "None, for a server on this machine"}
             self.security = cast(Security, self.answers.terminal.choose("Its encryption?", choices, default))
+
+    def ask_login(self) -> None:
+        answers, terminal, preset = self.answers, self.answers.terminal, self.answers.preset
+        if preset:
+            terminal.say(preset.hint)
+        encrypted = [server.place or "" for server in _chosen_servers(answers) if server.security != "none"]
+        if any(host_and_port(place)[0] == "127.0.0.1" for place in encrypted):
+            answer = terminal.ask(
+                'Its certificate, if that is a private one, or "none"', str(answers.ca_file or "none")
+            )
+            answers.ca_file = None if answer.lower() == "none" else Path(answer)
+        user = terminal.ask("Login name", answers.user or answers.address)
+        answers.user = None if user == answers.address else user
+        if preset and preset.needs_token:
+            answers.secret = {"token_command": terminal.ask("The command that prints an access token")}
+            return
+        empty = "the same as before" if answers.secret else None if "imap" in answers.chosen["mail"] else "no login"
+        while not (password := terminal.ask_secret("Password" + (f" (Enter for {empty})" if empty else ""))):
+            if empty:
+                return
+        answers.secret = {"password_file": answers.keep_secret(f"{answers.account}-mail", password)}
 
     def table(self, role: Role) -> Table:
         host, port = host_and_port(self.place or "")
@@ -98,26 +145,6 @@ def use_preset(answers: Answers) -> None:
     answers.chosen |= {"mail": ["imap"], "send": ["smtp"]}
     for server, place in zip(_chosen_servers(answers), (preset.imap, preset.smtp), strict=True):
         server.place = server.place or place
-
-
-def ask_login(answers: Answers) -> None:
-    terminal, preset = answers.terminal, answers.preset
-    if preset:
-        terminal.say(preset.hint)
-    encrypted = [server.place or "" for server in _chosen_servers(answers) if server.security != "none"]
-    if any(host_and_port(place)[0] == "127.0.0.1" for place in encrypted):
-        answer = terminal.ask('Its certificate, if that is a private one, or "none"', str(answers.ca_file or "none"))
-        answers.ca_file = None if answer.lower() == "none" else Path(answer)
-    user = terminal.ask("Login name", answers.user or answers.address)
-    answers.user = None if user == answers.address else user
-    if preset and preset.needs_token:
-        answers.secret = {"token_command": terminal.ask("The command that prints an access token")}
-        return
-    empty = "the same as before" if answers.secret else None if "imap" in answers.chosen["mail"] else "no login"
-    while not (password := terminal.ask_secret("Password" + (f" (Enter for {empty})" if empty else ""))):
-        if empty:
-            return
-    answers.secret = {"password_file": answers.keep_secret(f"{answers.account}-mail", password)}
 
 
 def _chosen_servers(answers: Answers) -> list[ServerQuestions]:
@@ -143,24 +170,6 @@ def is_misconfigured(error: Exception) -> bool:
     """Whether trying again cannot help."""
     wrong_port = isinstance(error, ssl.SSLError) and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE")
     return wrong_port or isinstance(error, ssl.SSLCertVerificationError | UnicodeError)
-
-
-def explain(error: Exception, server: Server, port: int) -> str:
-    place = f"{server.host}:{port}"
-    if isinstance(error, ssl.SSLCertVerificationError):
-        return (
-            f"the certificate of {place} is not trusted ({error.verify_message}); "
-            "check `host`, or set `ca_file` for a private authority"
-        )
-    if isinstance(error, socket.gaierror | UnicodeError):
-        return f"cannot find {server.host}; check `host` and the network"
-    if is_misconfigured(error):
-        return f'{place} does not speak TLS from the start; check `port`, or set `security = "starttls"`'
-    if isinstance(error, ConnectionRefusedError):
-        return f"{place} refused the connection; check `host` and `port`, and that the server is running"
-    if isinstance(error, TimeoutError) or "timed out" in str(error):
-        return f"{place} did not answer in time; check the network, and that `port` matches `security`"
-    return f"the connection to {place} broke ({server_words(str(error))}); check the network"
 
 
 def server_words(text: str | bytes) -> str:

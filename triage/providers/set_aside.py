@@ -1,10 +1,13 @@
 """Mail that a server will not hand over. It blocks nothing, is asked for again and again, and the owner is told."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from email.message import EmailMessage
 
 from triage.mail.mailbox import Fetched, Folder
+
+log = logging.getLogger(__name__)
 
 NOTE_PREFIX = "unreadable/"
 _FIRST_WAIT, _LONGEST_WAIT = 60, 86_400  # seconds
@@ -20,6 +23,12 @@ def note(key: str, text: str, now: datetime) -> Fetched:
     mail.set_content(text)
     raw = bytes(mail)
     return Fetched(NOTE_PREFIX + key, Folder.INBOX, raw, len(raw), now, existing=False)
+
+
+def log_skipped(keys: Iterable[str]) -> None:
+    """History is only learned from, so its import goes on without a refused mail."""
+    for key in keys:
+        log.warning("the history import skipped message %s, which the server will not hand over", key)
 
 
 def failed(last: Attempt | None, now: datetime) -> list[int]:

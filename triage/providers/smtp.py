@@ -12,25 +12,14 @@ from triage.deadline import deadline, remaining
 from triage.domain import Unclear
 from triage.mail.mailbox import transfer_seconds
 from triage.mail.mime import with_crlf
-from triage.mail.sender import NotSent, Outgoing, Receipt
+from triage.mail.sender import NotSent, Outgoing, Receipt, Sender
 from triage.providers.base import Flag, Role, Table
-from triage.providers.servers import (
-    Security,
-    Server,
-    ServerProvider,
-    ServerQuestions,
-    ask_login,
-    explain,
-    host_and_port,
-    is_misconfigured,
-    server_words,
-)
+from triage.providers.servers import Security, Server, ServerProvider, ServerQuestions, is_misconfigured, server_words
 from triage.settings.base import SettingsError
 
 STEP_SECONDS = 30.0
 DEADLINE_SECONDS = 120.0
 _QUIT_SECONDS = 2.0
-_PORTS = {"tls": 465, "starttls": 587, "none": 25}
 _CLIENT_NAME = "[127.0.0.1]"  # the machine's own name would show in every mail's Received header
 # The codes are those of RFC 4954 §6.
 _WRONG_LOGIN = re.compile(rb"(?i)4\.7\.(8|9|12)\b|password|credentials|login attempts|authentication failed")
@@ -42,6 +31,7 @@ Reply = tuple[int, bytes]
 
 
 class SmtpSettings(Server):
+    default_ports: ClassVar = {"tls": 465, "starttls": 587, "none": 25}
     kind: Literal["smtp"]
 
 
@@ -55,13 +45,13 @@ class SmtpQuestions(ServerQuestions):
         """Ends with the login, which IMAP shares."""
         answers, chosen = self.answers, self.answers.chosen
         usual = self.place if chosen["send"] else answers.preset.smtp if answers.preset else "none"
-        place = answers.ask_until_valid(host_and_port, 'SMTP server, to send replies, or "none"', usual)
+        place = self.ask_place('SMTP server, to send replies, or "none"', usual)
         chosen["send"] = [] if place.lower() == "none" else ["smtp"]
         if chosen["send"]:
             self.use(place)
             self.no_login = self.security == "none" and not answers.terminal.confirm("Does it need a login?", False)
         if "imap" in chosen["mail"] or (chosen["send"] and not self.no_login):
-            ask_login(answers)
+            self.ask_login()
 
     def table(self, role: Role) -> Table:
         return super().table(role) | ({} if self.no_login else self.login)
@@ -79,18 +69,14 @@ class Smtp(ServerProvider):
         return bool(_FILES_OWN_SENT.search(settings.host.lower().rstrip(".")))
 
 
-class SmtpSender:
+class SmtpSender(Sender):
     def __init__(self, settings: SmtpSettings, address: str) -> None:
         self._settings = settings
         self._user = settings.user or address
-        self._port = settings.port or _PORTS[settings.security]
-
-    def prepare(self, mail: Outgoing) -> str | None:
-        return None
 
     def send(self, mail: Outgoing, ticket: str | None) -> Receipt:
         with self._session(len(mail.raw)) as smtp:
-            refused = self._address(smtp, mail)
+            refused = self._send_envelope(smtp, mail)
             self._expect(smtp.docmd("DATA"), "the mail", 354)
             # RFC 5321 §4.5.2: a line that starts with a dot gets another.
             smtp.send(re.sub(rb"(?m)^\.", b"..", with_crlf(mail.raw)).removesuffix(b"\r\n") + b"\r\n")
@@ -103,7 +89,7 @@ class SmtpSender:
     def check(self) -> str:
         with self._session():
             login = f"logged in as {self._user}" if self._settings.has_secret else "no login"
-            return f"{self._settings.host}:{self._port}, {login}"
+            return f"{self._settings.host}:{self._settings.effective_port}, {login}"
 
     @contextmanager
     def _session(self, size: int = 0) -> Iterator[smtplib.SMTP]:
@@ -115,7 +101,7 @@ class SmtpSender:
             smtp = self._client()
             with deadline(DEADLINE_SECONDS + transfer_seconds(size)), ExitStack() as stack:
                 stack.callback(_quit, smtp)
-                self._expect(smtp.connect(server.host, self._port), "the connection", 220)
+                self._expect(smtp.connect(server.host, server.effective_port), "the connection", 220)
                 self._greet(smtp)
                 if token or password:
                     self._log_in(smtp, token, password or "")
@@ -125,7 +111,7 @@ class SmtpSender:
         except smtplib.SMTPResponseException as error:
             raise self._refusal((error.smtp_code, error.smtp_error), "the connection") from error
         except (OSError, UnicodeError) as error:
-            raise NotSent(explain(error, server, self._port), temporary=not is_misconfigured(error)) from error
+            raise NotSent(server.explain(error), temporary=not is_misconfigured(error)) from error
 
     def _client(self) -> smtplib.SMTP:
         """Not yet connected, so that the time limit covers the greeting too."""
@@ -171,8 +157,8 @@ class SmtpSender:
             refusal.temporary &= reply[0] >= 400 and not _WRONG_LOGIN.search(reply[1])
             raise refusal
 
-    def _address(self, smtp: smtplib.SMTP, mail: Outgoing) -> dict[str, str]:
-        """Give the envelope, and return the recipients that were refused."""
+    def _send_envelope(self, smtp: smtplib.SMTP, mail: Outgoing) -> dict[str, str]:
+        """Returns the recipients that were refused."""
         if not mail.recipients:
             raise NotSent("the mail has no recipient")
         paths = {address: _path(address) for address in (mail.sender, *mail.recipients)}

@@ -40,7 +40,7 @@ class NotDav(CalendarError):
 
 
 @dataclass(frozen=True)
-class Answer:
+class Response:
     url: httpx.URL
     status: int
     headers: httpx.Headers
@@ -70,7 +70,7 @@ class Dav:
         self._auth: httpx.Auth | None = httpx.BasicAuth(*self._login) if password else None
         self._tls = tls
 
-    def request(self, method: str, url: httpx.URL, body: bytes = b"", headers: Mapping[str, str] = {}) -> Answer:
+    def request(self, method: str, url: httpx.URL, body: bytes = b"", headers: Mapping[str, str] = {}) -> Response:
         """The final answer, unless its status is transient, which raises a temporary CalendarError."""
         # httpx would turn a redirected PROPFIND into a GET, so redirects are followed here.
         for _ in range(MAX_REDIRECTS):
@@ -105,13 +105,13 @@ class Dav:
             raise NotDav(f"the answer to {method} is not WebDAV")
         return [_resource(answer.url, response) for response in root.findall("D:response", NAMESPACES)]
 
-    def _send(self, method: str, url: httpx.URL, body: bytes, headers: Mapping[str, str]) -> Answer:
+    def _send(self, method: str, url: httpx.URL, body: bytes, headers: Mapping[str, str]) -> Response:
         if not same_service(self._url, url):
             raise CalendarError(f"the server points to {url.scheme}://{url.host}; if you trust that, put it in url")
         with httpx.stream(
             method, url, content=body, headers=headers, auth=self._auth, verify=self._tls, timeout=TIMEOUT_SECONDS
         ) as response:
-            return Answer(url, response.status_code, response.headers, read_body(response))
+            return Response(url, response.status_code, response.headers, read_body(response))
 
 
 def same_service(configured: httpx.URL, url: httpx.URL) -> bool:
@@ -264,11 +264,7 @@ class CaldavCalendar:
 
     def _connect(self) -> list[Collection]:
         settings, url = self._settings, httpx.URL(self._settings.url)
-        try:
-            tls = ssl.create_default_context(cafile=settings.ca_file)
-        except OSError:
-            raise CalendarError(f"ca_file: {settings.ca_file} is not a readable PEM certificate") from None
-        dav = Dav(url, settings.user or self._owner.address, settings.password(), tls)
+        dav = Dav(url, settings.user or self._owner.address, settings.password(), settings.tls_context())
         return _choose(_discover(dav, url), settings.calendars)
 
 

@@ -30,7 +30,7 @@ class GoogleCalendar:
 
     def __init__(self, access: GoogleAccess, calendars: Sequence[str], zone: ZoneInfo) -> None:
         self._access = access
-        self._calendars = list(calendars) or ["primary"]
+        self._calendars = list(calendars)
         self._zone = zone
 
     @_calendar_call()

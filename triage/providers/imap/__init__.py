@@ -9,10 +9,11 @@ from triage.domain import TriageError
 from triage.mail.mailbox import Mailbox
 from triage.providers.base import Flag, Role, Table
 from triage.providers.presets import PRESETS
-from triage.providers.servers import Security, Server, ServerProvider, ServerQuestions, ask_login, host_and_port
+from triage.providers.servers import Security, Server, ServerProvider, ServerQuestions
 
 
 class ImapSettings(Server):
+    default_ports: ClassVar = {"tls": 993, "starttls": 143, "none": 143}
     kind: Literal["imap"]
     sent: str | None = Field(None, description="The Sent folder, if the server does not mark it.")
 
@@ -27,15 +28,12 @@ class ImapQuestions(ServerQuestions):
         answers, preset = self.answers, self.answers.preset
         if not preset and not self.place:
             answers.terminal.say(f"If your domain's mail is at one of these, type its name: {', '.join(PRESETS)}.")
-        place = answers.ask_until_valid(host_and_port, "IMAP server", self.place or (preset.imap if preset else None))
+        place = self.ask_place("IMAP server", self.place or (preset.imap if preset else None))
         if place.lower() in PRESETS:
             answers.preset_name, place = place, PRESETS[place.lower()].imap
             answers.chosen["send"] = []
         self.use(place)
         answers.questions["smtp"].ask("send")
-
-    def ask_login(self) -> None:
-        ask_login(self.answers)
 
     def table(self, role: Role) -> Table:
         if not self.answers.secret:

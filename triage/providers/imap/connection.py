@@ -12,7 +12,7 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginEr
 from triage.deadline import deadline, remaining
 from triage.mail.mailbox import MailboxError, transfer_seconds
 from triage.providers.imap import ImapSettings
-from triage.providers.servers import explain, is_misconfigured, server_words
+from triage.providers.servers import is_misconfigured, server_words
 from triage.settings.base import SettingsError
 
 TIMEOUT_SECONDS = 60.0  # of silence
@@ -39,7 +39,6 @@ class Connection:
     def __init__(self, settings: ImapSettings, address: str) -> None:
         self.settings = settings
         self._user = settings.user or address
-        self._port = settings.port or (993 if settings.security == "tls" else 143)
         self._lock = Lock()
         self._deadline = ExitStack()
         self._client: IMAPClient | None = None
@@ -61,8 +60,7 @@ class Connection:
         except (OSError, IMAPClientError, UnicodeError) as error:
             self.drop()
             if isinstance(error, OSError | IMAPClientAbortError | UnicodeError):
-                problem = explain(error, self.settings, self._port)
-                raise MailboxError(problem, needs_owner=is_misconfigured(error)) from error
+                raise MailboxError(self.settings.explain(error), needs_owner=is_misconfigured(error)) from error
             raise MailboxError(f"{self.settings.host} refused a request ({server_words(str(error))})") from error
         finally:
             self._deadline.close()
@@ -107,8 +105,9 @@ class Connection:
             token = server.token()
         except SettingsError as error:  # fetching a token also fails whenever the network is down
             raise MailboxError(f"mail.{error}") from error
+        use_tls = server.security == "tls"
         client = self._client = IMAPClient(
-            server.host, self._port, ssl=server.security == "tls", ssl_context=context, timeout=TIMEOUT_SECONDS
+            server.host, server.effective_port, ssl=use_tls, ssl_context=context, timeout=TIMEOUT_SECONDS
         )
         client.normalise_times = False
         client._imap.debug = 0  # or every mail is formatted for a log line that is then dropped

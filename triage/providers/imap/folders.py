@@ -9,16 +9,16 @@ from imapclient.util import to_unicode
 
 from triage.mail.mailbox import MailboxError
 from triage.mail.mime import message_id_of
-from triage.providers.folder_names import Role, decoded, role_of
+from triage.providers.folder_names import FolderRole, decoded, role_of
 from triage.providers.imap.connection import Connection
 
 INBOX = "INBOX"
 _SPECIAL_USE = {  # RFC 6154
-    b"\\sent": Role.SENT,
-    b"\\archive": Role.ARCHIVE,
-    b"\\drafts": Role.DRAFTS,
-    b"\\junk": Role.UNWANTED,
-    b"\\trash": Role.UNWANTED,
+    b"\\sent": FolderRole.SENT,
+    b"\\archive": FolderRole.ARCHIVE,
+    b"\\drafts": FolderRole.DRAFTS,
+    b"\\junk": FolderRole.UNWANTED,
+    b"\\trash": FolderRole.UNWANTED,
 }
 _VIEWS = {b"\\all", b"\\flagged", b"\\important"}  # they show mail that lives elsewhere
 _SEARCH_WINDOW = 50_000  # imaplib refuses an answer of over a megabyte
@@ -42,7 +42,7 @@ class Key(NamedTuple):
         return cls(int(found[1]), int(found[2]), found[3]) if found else None
 
 
-class Folders(dict[Role | None, list[str]]):
+class Folders(dict[FolderRole | None, list[str]]):
     """The folders by role, the best one first. The role None holds the owner's own folders."""
 
     all_mail: str | None = None  # Gmail's archive, which shows the inbox and Sent too
@@ -52,13 +52,13 @@ class Folders(dict[Role | None, list[str]]):
 
 
 def list_folders(connection: Connection) -> Folders:
-    folders = Folders({role: [] for role in (*Role, None)})
+    folders = Folders({role: [] for role in (*FolderRole, None)})
     listed = list(_listing(connection))
     marked = {tuple(path): _SPECIAL_USE[flag] for flags, path, _ in listed for flag in flags & _SPECIAL_USE.keys()}
     for flags, path, name in sorted(listed, key=lambda entry: (tuple(entry[1]) not in marked, len(entry[1]))):
         if b"\\all" in flags and connection.client.has_capability("X-GM-EXT-1"):
             folders.all_mail = name
-            folders[Role.ARCHIVE].insert(0, name)
+            folders[FolderRole.ARCHIVE].insert(0, name)
         elif name.upper() != INBOX and not flags & {b"\\noselect", b"\\nonexistent", *_VIEWS}:
             folders[_role(path, marked)].append(name)
     if wanted := connection.settings.sent:
@@ -67,7 +67,7 @@ def list_folders(connection: Connection) -> Folders:
             problem = f"{connection.settings.host} has no Sent folder called {wanted!r}"
             raise MailboxError(f"{problem}; correct or remove `mail.sent`", needs_owner=True)
         folders |= {role: [name for name in names if name != sent] for role, names in folders.items()}
-        folders[Role.SENT].insert(0, sent)
+        folders[FolderRole.SENT].insert(0, sent)
     return folders
 
 
@@ -80,13 +80,13 @@ def _listing(connection: Connection) -> Iterator[tuple[set[bytes], list[str], st
             yield {flag.lower() for flag in flags}, [decoded(part) for part in parts], name
 
 
-def _role(path: list[str], marked: dict[tuple[str, ...], Role]) -> Role | None:
+def _role(path: list[str], marked: dict[tuple[str, ...], FolderRole]) -> FolderRole | None:
     above = (marked.get(tuple(path[:depth])) for depth in range(1, len(path)))
-    inherited = next((role for role in above if role in (Role.UNWANTED, Role.ARCHIVE)), None)
+    inherited = next((role for role in above if role in (FolderRole.UNWANTED, FolderRole.ARCHIVE)), None)
     return marked.get(tuple(path)) or role_of(path) or inherited
 
 
-def folder_for(connection: Connection, role: Role) -> str:
+def folder_for(connection: Connection, role: FolderRole) -> str:
     """The folder of that role, which is made if there is none."""
     if names := list_folders(connection)[role]:
         return names[0]

@@ -14,7 +14,7 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 from triage.domain import Clock, Label, system_clock
 from triage.mail.mailbox import Batch, Cursor, Mailbox, MailState, Unknown
 from triage.mail.mime import message_id_of, with_crlf
-from triage.providers.folder_names import Role, decoded
+from triage.providers.folder_names import FolderRole, decoded
 from triage.providers.imap import ImapSettings
 from triage.providers.imap.connection import Connection, is_transient
 from triage.providers.imap.folders import INBOX, Key, Selected, folder_for, list_folders, locate
@@ -71,13 +71,15 @@ class ImapMailbox(Mailbox):
     def file_sent(self, raw: bytes) -> None:
         with self._connection.using(len(raw)):
             message_id = message_id_of(raw)
-            folders = list_folders(self._connection)[Role.SENT]
+            folders = list_folders(self._connection)[FolderRole.SENT]
             if not message_id or not any(Selected(self._connection, name).find([message_id]) for name in folders):
-                self._connection.client.append(folder_for(self._connection, Role.SENT), with_crlf(raw), [b"\\Seen"])
+                self._connection.client.append(
+                    folder_for(self._connection, FolderRole.SENT), with_crlf(raw), [b"\\Seen"]
+                )
 
     def check(self) -> str:
         with self._connection.using():
-            sent = [Selected(self._connection, name) for name in list_folders(self._connection)[Role.SENT]]
+            sent = [Selected(self._connection, name) for name in list_folders(self._connection)[FolderRole.SENT]]
             facts = [f"{Selected(self._connection, INBOX).count:,} in the inbox"]
             facts += [f"{folder.count:,} in {decoded(folder.name)}" for folder in sent] or ["no Sent folder"]
             if not self._connection.client.has_capability("IDLE"):
@@ -105,7 +107,7 @@ class ImapMailbox(Mailbox):
                 folder = Selected(self._connection, name)
                 uids = [key.uid for key in keys.values() if (key.folder, key.validity) == (name, folder.validity)]
                 states |= {folder.key(uid): _state(folder, uid, flags) for uid, flags in folder.flags(uids).items()}
-            for name in (INBOX, *folders[Role.ARCHIVE], *folders[None]):
+            for name in (INBOX, *folders[FolderRole.ARCHIVE], *folders[None]):
                 sought = {
                     key: message_id
                     for text, key in keys.items()
@@ -129,7 +131,7 @@ class ImapMailbox(Mailbox):
         if not (place := Key.parse(key)) or place.folder != INBOX:
             return key
         with self._connection.using():
-            return self._move(key, folder_for(self._connection, Role.ARCHIVE))
+            return self._move(key, folder_for(self._connection, FolderRole.ARCHIVE))
 
     def restore(self, key: str) -> str:
         if not (place := Key.parse(key)) or place.folder == INBOX:
@@ -140,7 +142,7 @@ class ImapMailbox(Mailbox):
     def save_draft(self, raw: bytes, remote_thread: str | None) -> str:
         """A stored message never changes, so a mail app's edit has another UID (RFC 3501 §2.3.1.1)."""
         with self._connection.using(len(raw)):
-            drafts = Selected(self._connection, folder_for(self._connection, Role.DRAFTS))
+            drafts = Selected(self._connection, folder_for(self._connection, FolderRole.DRAFTS))
             answer = self._connection.client.append(drafts.name, with_crlf(raw), [b"\\Draft", b"\\Seen"])
             if stated := re.search(rb"\[APPENDUID (\d+) (\d+)\]", answer):
                 return str(Key(int(stated[1]), int(stated[2]), drafts.name))
@@ -149,7 +151,7 @@ class ImapMailbox(Mailbox):
 
     def find_draft(self, raw: bytes, remote_thread: str | None) -> str | None:
         with self._connection.using(len(raw)):
-            drafts = Selected(self._connection, folder_for(self._connection, Role.DRAFTS))
+            drafts = Selected(self._connection, folder_for(self._connection, FolderRole.DRAFTS))
             found = drafts.fetch(list(drafts.find([message_id_of(raw) or ""])), "BODY.PEEK[]")
             return next((drafts.key(uid) for uid, data in found.items() if data.get(b"BODY[]") == with_crlf(raw)), None)
 

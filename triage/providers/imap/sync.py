@@ -25,7 +25,7 @@ from triage.mail.mailbox import (
 )
 from triage.mail.mime import arrival_of, headers_of
 from triage.providers import set_aside
-from triage.providers.folder_names import Role, decoded
+from triage.providers.folder_names import FolderRole, decoded
 from triage.providers.imap.connection import Connection, is_throttled, is_transient
 from triage.providers.imap.folders import INBOX, Selected, list_folders
 from triage.providers.imap.inventory import Inventory
@@ -139,7 +139,7 @@ def _download(folder: Selected, uids: list[int], now: datetime) -> Downloads:
 
 
 @dataclass
-class Mark:
+class FolderCursor:
     """How far one folder has been read. Times are POSIX seconds."""
 
     validity: int
@@ -155,8 +155,8 @@ class Mark:
     inventory_at: int = 0  # the highest UID when it was taken
     moved_in: list[int] = field(default_factory=list)  # older mail that a rebuilt inbox had never been seen to hold
 
-    def rebuilt(self, folder: Selected, since: datetime) -> "Mark":
-        """The mark to go on from when stored UIDs mean nothing, so that times and the inventory tell new from old."""
+    def rebuilt(self, folder: Selected, since: datetime) -> "FolderCursor":
+        """The cursor to go on from when stored UIDs mean nothing, so that times and the inventory tell new from old."""
         mark = replace(self, validity=folder.validity, floor=folder.top, done=0, set_aside={}, inventory_at=0)
         if self.rebuilt_after is None or self.done >= self.floor:
             mark.rebuilt_after, mark.rebuilt_sizes = self.newest, self.newest_sizes
@@ -193,7 +193,7 @@ class Mark:
                 seen.add(*arrival)
             self.inventory = str(seen)
 
-    def place(self, mail: Download) -> tuple[datetime, bool]:
+    def arrival(self, mail: Download) -> tuple[datetime, bool]:
         """When a mail arrived, and whether it is old."""
         if mail.uid in self.moved_in:
             return mail.received, False
@@ -207,7 +207,7 @@ class Mark:
             second == self.rebuilt_after and mail.size in self.rebuilt_sizes
         )
 
-    def note(self, mail: Download, now: datetime) -> None:
+    def track_newest(self, mail: Download, now: datetime) -> None:
         second = int(mail.received.timestamp())
         if second >= self.newest and mail.received < now + _CLOCK_SKEW:
             self.newest_sizes = [*self.newest_sizes, mail.size] if second == self.newest else [mail.size]
@@ -215,11 +215,11 @@ class Mark:
 
 
 def read_changes(connection: Connection, cursor: Cursor, since: datetime, unknown: Unknown, now: datetime) -> Batch:
-    before = {name: Mark(**deepcopy(mark)) for name, mark in cursor.get("folders", {}).items()}
-    marks: dict[str, Mark] = {}
+    before = {name: FolderCursor(**deepcopy(mark)) for name, mark in cursor.get("folders", {}).items()}
+    marks: dict[str, FolderCursor] = {}
     mails: list[Fetched] = []
     left = 0
-    for name in [*list_folders(connection)[Role.SENT], INBOX]:
+    for name in [*list_folders(connection)[FolderRole.SENT], INBOX]:
         folder = Selected(connection, name)
         mark = marks[name] = _mark_for(folder, before, since, now)
         uids = mark.unread(folder)
@@ -232,8 +232,8 @@ def read_changes(connection: Connection, cursor: Cursor, since: datetime, unknow
         mark.done = max([mark.done, 0 if left else mark.floor, *uids[:count]])
         for mail in downloads.mails:
             kind = Folder.INBOX if name == INBOX else Folder.SENT
-            mails.append(Fetched(folder.key(mail.uid), kind, mail.raw, mail.size, *mark.place(mail)))
-            mark.note(mail, now)
+            mails.append(Fetched(folder.key(mail.uid), kind, mail.raw, mail.size, *mark.arrival(mail)))
+            mark.track_newest(mail, now)
         earlier = {uid: mark.set_aside.pop(str(uid)) for uid in retried[:count]}
         for uid, words in downloads.refused.items():
             mark.set_aside[str(uid)] = set_aside.failed(earlier.get(uid), now)
@@ -246,11 +246,11 @@ def read_changes(connection: Connection, cursor: Cursor, since: datetime, unknow
     return Batch(mails, {"folders": {name: asdict(mark) for name, mark in marks.items()}}, left)
 
 
-def _mark_for(folder: Selected, before: dict[str, Mark], since: datetime, now: datetime) -> Mark:
+def _mark_for(folder: Selected, before: dict[str, FolderCursor], since: datetime, now: datetime) -> FolderCursor:
     if not before:
-        return Mark(folder.validity, folder.top, int(since.timestamp()), int(now.timestamp()))
+        return FolderCursor(folder.validity, folder.top, int(since.timestamp()), int(now.timestamp()))
     if folder.name not in before:  # a Sent folder that was made or renamed since
-        return Mark(0, 0, 0, before[INBOX].newest).rebuilt(folder, since)
+        return FolderCursor(0, 0, 0, before[INBOX].newest).rebuilt(folder, since)
     mark = before[folder.name]
     return mark if mark.validity == folder.validity else mark.rebuilt(folder, since)
 
@@ -283,7 +283,8 @@ class HistoryReader:
         left = sum(map(len, todo.values()))
         if folder.validity != listing.validity:
             return Batch([], cursor, left)
-        downloads, count = next_batch(folder, uids, unknown, now)  # history does without a mail that is refused
+        downloads, count = next_batch(folder, uids, unknown, now)
+        set_aside.log_skipped(map(folder.key, downloads.refused))
         mails = [
             Fetched(folder.key(mail.uid), listing.kind, mail.raw, mail.size, mail.received, existing=True)
             for mail in downloads.mails
@@ -294,9 +295,9 @@ class HistoryReader:
 
     def _search(self, first: date, end: date) -> dict[str, _Listing]:
         folders = list_folders(self.connection)
-        kinds = dict.fromkeys(folders[Role.SENT], Folder.SENT) | {INBOX: Folder.INBOX}
+        kinds = dict.fromkeys(folders[FolderRole.SENT], Folder.SENT) | {INBOX: Folder.INBOX}
         listings = {}
-        for name, kind in (kinds | dict.fromkeys(folders[Role.ARCHIVE], Folder.ARCHIVE)).items():
+        for name, kind in (kinds | dict.fromkeys(folders[FolderRole.ARCHIVE], Folder.ARCHIVE)).items():
             folder = Selected(self.connection, name)
             only_archived = ("X-GM-RAW", "-in:inbox -in:sent -in:drafts") if name == folders.all_mail else ()
             uids = folder.search("SINCE", first, "BEFORE", end, *only_archived)

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from triage.mail.mailbox import Folder, MailboxError, Unknown
-from triage.providers.folder_names import Role, decoded, is_parent, role_of
+from triage.providers.folder_names import FolderRole, decoded, is_parent, role_of
 
 # Some file systems round times to two seconds, so a younger directory can change again and look the same.
 SETTLE_NS = 2_500_000_000
@@ -48,9 +48,9 @@ def _special(base: Path, above: list[str], skip: Path) -> Iterator[tuple[Folder,
         role = role_of(parts)
         if path.name in ("cur", "new", "tmp") or path == skip:
             continue
-        if role in (Role.SENT, Role.ARCHIVE) and _is_maildir(path):
-            yield Folder.SENT if role is Role.SENT else Folder.ARCHIVE, path
-        if (role is Role.ARCHIVE or is_parent(path.name)) and len(above) < 4 and path.is_dir():
+        if role in (FolderRole.SENT, FolderRole.ARCHIVE) and _is_maildir(path):
+            yield Folder.SENT if role is FolderRole.SENT else Folder.ARCHIVE, path
+        if (role is FolderRole.ARCHIVE or is_parent(path.name)) and len(above) < 4 and path.is_dir():
             yield from _special(path, parts, skip)
 
 

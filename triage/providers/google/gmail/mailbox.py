@@ -14,14 +14,7 @@ from triage.mail.mailbox import BATCH_SECONDS, Batch, Cursor, Fetched, Folder, M
 from triage.mail.mime import date_of, headers_of
 from triage.providers import set_aside
 from triage.providers.google.access import Fault, GoogleAccess, GoogleError, Resource
-from triage.providers.google.gmail.api import (
-    NEVER_READ,
-    Gmail,
-    fingerprint,
-    is_untouched,
-    labels_of,
-    raw_of,
-)
+from triage.providers.google.gmail.api import NEVER_READ, Gmail, fingerprint, is_untouched, labels_of, raw_of
 from triage.providers.set_aside import Attempt
 
 LABEL_NAMES = {Label.IGNORE: "Triage/Ignore", Label.NOTIFY: "Triage/Notify", Label.RESPOND: "Triage/Respond"}
@@ -86,7 +79,8 @@ class GmailMailbox(Mailbox):
         else:
             period = f"{_after(int(since.timestamp()))} before:{math.ceil(until.timestamp())}"
             due = _new(self._background.search(period.strip()), unknown)
-        mails, _, pending = _download(self._background, due, unknown, lambda message: True)
+        mails, refused, pending = _download(self._background, due, unknown, lambda message: True)
+        set_aside.log_skipped(refused)
         return Batch(mails, {"pending": list(pending)}, left=len(pending))
 
     def fetch(self, key: str) -> bytes | None:
