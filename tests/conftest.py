@@ -1,6 +1,8 @@
 import gc
 import multiprocessing
 import os
+import runpy
+from pathlib import Path
 
 import pytest
 import trustme
@@ -11,6 +13,7 @@ from tests.support.databases import Templates
 from tests.support.office import Office
 from tests.support.postgres import Postgres
 from triage.db.database import Database
+from triage.domain import Proposal
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -146,3 +149,10 @@ def office(tmp_path, clock):
 def offices(tmp_path, database_url, clock):
     with Office(tmp_path / "home", database_url, clock) as opened:
         yield opened
+
+
+@pytest.fixture
+def made_up_action():
+    """Loading the module is all that it takes."""
+    yield runpy.run_path(str(Path(__file__).parent / "extension/made_up_action.py"))
+    del Proposal.kinds["task"]

@@ -3,9 +3,8 @@ from dataclasses import replace
 from tests.support.mails import OWNER, raw_mail
 from tests.support.sorting import ME, Desk, store
 from tests.support.traffic import traffic
-from triage.classify.features import features
 from triage.classify.reading import read
-from triage.classify.score import starting_weights
+from triage.classify.score import features, starting_weights
 from triage.db import history, mails
 from triage.evals.backtest.replay import SourceMail, replay
 from triage.mail.parse import parse

@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from triage.classify.features import WORDS
-from triage.classify.score import SHIPPED, Example, Weights, adapted, fit, starting_weights
+from triage.classify.score import SHIPPED, WORDS, Example, Weights, adapted, fit, starting_weights
 from triage.domain import TriageError
 from triage.settings.sections import ClassifySettings
 

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from tests.support.mails import OWNER, raw_mail
 from tests.support.sorting import BULK, ME
 from triage.classify.cues import asks_for_something
-from triage.classify.features import WORDS, features
 from triage.classify.reading import read
+from triage.classify.score import WORDS, features
 from triage.classify.signals import is_automated, never_answer
-from triage.db.past import Past
+from triage.db.history import Past
 from triage.domain import Address, Message, Owner, system_clock
 from triage.mail.parse import parse
 

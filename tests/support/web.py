@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from starlette.testclient import TestClient
 
-from triage.db import credentials, web_links
+from triage.db import credentials
 from triage.db.credentials import Kind
 from triage.web.app import create_app
 from triage.web.server import Server, listen
@@ -26,7 +26,7 @@ def new_token(office, *accounts, **more):
 
 def new_link(office, *accounts):
     with office.db.write() as connection:
-        return web_links.sign_in_link(connection, office.services.settings.web, office.clock(), accounts or None)
+        return credentials.sign_in_link(connection, office.services.settings.web, office.clock(), accounts or None)
 
 
 def stranger(office, app=None):

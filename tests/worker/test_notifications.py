@@ -9,8 +9,9 @@ from sqlalchemy import event
 
 from tests.support.drip import dripping
 from tests.support.maildir import deliver, make_maildir
+from tests.support.office import model_that
 from triage.approvals import lifecycle
-from triage.db import key_values, web_links
+from triage.db import credentials, key_values
 from triage.domain import Postponed
 from triage.worker import notifications
 
@@ -50,7 +51,7 @@ def titles(hook):
 def test_a_new_card_is_announced_once_with_a_link_and_nothing_of_the_mail(offices, hook):
     offices.start(notify={"urls": [hook.url]}).receive()
     with offices.db.write() as connection:
-        web_links.record(connection, offices.services.settings.web, 9001)
+        credentials.record_inbox_url(connection, offices.services.settings.web, 9001)
         mark = key_values.own_mark(connection)
     tick(offices)
     tick(offices, hours=1)
@@ -152,16 +153,15 @@ def test_a_missing_variable_postpones_and_is_named(office, hook, monkeypatch):
     assert len(titles(hook)) == 1
 
 
-def test_mail_gets_the_html_and_other_services_the_text_each_with_the_mark(office, hook):
+def test_every_service_gets_the_text_with_the_mark(office, hook):
     by_mail = f"mailto://127.0.0.1:{office.smtp.port}?from=triage@example.org&to=me@example.org"
     settings = office.start(notify={"urls": [by_mail, hook.url]}).services.settings
-    notifications.send(settings, "work", "Today", "Plain words", "<html><body><h1>Rich words</h1></body></html>")
+    notifications.send(settings, "work", "Today", "Plain words")
     with office.db.write() as connection:
         mark = key_values.own_mark(connection)
     [mail] = office.sent
     assert mail["Subject"] == "[Triage] Today"
-    assert f"<h1>Rich words</h1><p>{mark}</p></body>" in mail.get_body(["html"]).get_content()
-    assert mail.get_body(["plain"]).get_content().split()[-1] == mark
+    assert mail.get_body(["plain"]).get_content().split() == ["Plain", "words", mark]
     assert hook.received[0]["message"].split() == ["Plain", "words", mark]
 
 
@@ -189,3 +189,10 @@ def test_a_dripping_service_is_hung_up_on(office, monkeypatch):
         with pytest.raises(Postponed, match="could not be reached"):
             notifications.send(settings, next(iter(settings.accounts)), "Title", "Body")
         assert server.hung_up.wait(30)
+
+
+def test_a_kind_of_action_from_outside_the_package_is_announced_by_its_noun(office, hook, made_up_action, tmp_path):
+    turn = [("add_task", {"task": "Send figures", "file": str(tmp_path / "todo")})]
+    office.start(model_that(turn), notify={"urls": [hook.url]}).receive()
+    tick(office)
+    assert titles(hook) == ["[Triage] 1 task to approve"]

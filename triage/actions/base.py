@@ -13,7 +13,7 @@ from triage.actions.edits import Changes
 from triage.actions.tool import Tool
 from triage.context.history import History
 from triage.db.outbox import OutboxEntry
-from triage.domain import Address, AnyProposal, Mail, Proposal, Span, Unclear, Upload
+from triage.domain import Address, AnyProposal, Mail, Message, Proposal, Span, Unclear, Upload
 from triage.mail.sender import Outgoing
 
 if TYPE_CHECKING:
@@ -96,6 +96,20 @@ class Action(Proposal, Step):
     def warnings(self, context: "MailContext", history: History) -> list[str]:
         """What the owner should look at twice. Recipients are checked for every kind."""
         return []
+
+    def recipient_warnings(self, message: Message, thread: Sequence[Mail]) -> list[str]:
+        messages = (message, *(mail.message for mail in thread))
+        known = {address.email for each in messages for address in (*each.to, *each.cc, *each.reply_to)}
+        known.update(each.sender_email for each in messages)
+        going_to = [address.email for address in self.recipients]
+        warnings = [f"{email} was added and is not on this thread." for email in going_to if email not in known]
+        for address in message.reply_to:
+            if message.sender and address.domain != message.sender.domain and address.email in going_to:
+                warnings.append(
+                    f"This goes to the Reply-To address {address.email}, on another domain than the sender, "
+                    f"{message.sender.email}."
+                )
+        return warnings
 
     # Showing
 

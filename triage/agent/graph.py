@@ -16,7 +16,7 @@ from triage.agent import planning, proposing, sorting, verdicts
 from triage.approvals import lessons, lifecycle
 from triage.context.history import History, Outcome, State, history_of
 from triage.context.mail import AccountServices, MailContext
-from triage.db import accounts, cards, mails
+from triage.db import cards, mails
 from triage.domain import Card, CardContent, CardStatus, Label, TriageError
 from triage.llm.prompts import fence
 from triage.mail.addressing import reply_envelope
@@ -100,8 +100,7 @@ class Nodes:
 
     def finish(self, state: State) -> None:
         context = self._context(state)
-        with context.services.db.write() as connection:
-            accounts.lock(connection, context.services.account)
+        with context.services.db.write(context.services.account) as connection:
             lifecycle.finish(connection, context.mail.model_copy(update={"run": state["run"]}), context.now)
 
     def _context(self, state: State) -> MailContext:

@@ -1,11 +1,11 @@
 """Putting a proposal on a card, with its reason and warnings."""
 
 from triage.actions import actions_of
-from triage.approvals import checks, lifecycle
+from triage.approvals import lifecycle
 from triage.context import availability
 from triage.context.history import History, State
 from triage.context.mail import MailContext
-from triage.db import accounts, cards
+from triage.db import cards
 from triage.domain import Card, CardContent, Decision, Notice, Priority, Proposal, TriageError
 from triage.scheduling.slots import is_free
 
@@ -21,8 +21,7 @@ def origin(state: State) -> str:
 
 def put(context: MailContext, state: State, offer: CardContent, seen: int | None = None) -> Card | None:
     """None if the mail no longer needs a card."""
-    with context.services.db.write() as connection:
-        accounts.lock(connection, context.services.account)
+    with context.services.db.write(context.services.account) as connection:
         if made := cards.from_origin(connection, origin(state)):
             return made
         times = [*offer.proposal.offered_times, *offer.proposal.booked_times]
@@ -47,7 +46,7 @@ def notice(context: MailContext, text: str, priority: int = Priority.REPLY) -> C
 def draft(context: MailContext, history: History, proposal: Proposal) -> CardContent:
     warnings = []
     for action in actions_of(proposal):
-        warnings += checks.recipient_warnings(action, context.message, context.thread)
+        warnings += action.recipient_warnings(context.message, context.thread)
         warnings += action.warnings(context, history)
     urgent = context.mail.decision is not None and context.mail.decision.urgent
     return CardContent(

@@ -14,7 +14,7 @@ from triage.agent.graph import Graph
 from triage.approvals import lifecycle
 from triage.context.history import State
 from triage.context.mail import AccountServices, MailContext
-from triage.db import accounts, cards, outbox
+from triage.db import cards, outbox
 from triage.domain import Card, CardStatus, Label, Notice, VerdictKind
 
 _NODES_A_CALL = 400  # far above what the caps on planning allow
@@ -72,8 +72,7 @@ def _needs_planner(context: MailContext, state: State, card: Card | None) -> boo
             return True
         if card.status == CardStatus.WAITING:
             return False
-    with context.services.db.write() as connection:
-        accounts.lock(connection, mail.account)
+    with context.services.db.write(mail.account) as connection:
         if card and (card := cards.get(connection, card.id)).verdict and card.verdict.action == VerdictKind.IGNORE:
             lifecycle.take_verdict(connection, card, context.now)
         lifecycle.finish(connection, mail, context.now)
@@ -92,7 +91,6 @@ def _still_waiting(services: AccountServices, card_id: str) -> bool:
     with services.db.read() as connection:
         card = cards.get(connection, card_id)
     if card.status == CardStatus.DECIDED:
-        with services.db.write() as connection:
-            accounts.lock(connection, services.account)
+        with services.db.write(services.account) as connection:
             card = lifecycle.take_verdict(connection, cards.get(connection, card_id), services.clock())
     return card.live

@@ -5,7 +5,7 @@ from triage.agent import proposing
 from triage.approvals import lifecycle
 from triage.context.history import Call, History, Outcome
 from triage.context.mail import MailContext
-from triage.db import accounts, mails
+from triage.db import mails
 from triage.db.outbox import Status
 from triage.domain import Card, CardContent, Notice, Priority, Question, Verdict, VerdictKind
 from triage.llm.prompts import fence
@@ -94,8 +94,7 @@ def _tell_result(context: MailContext, history: History, call: Call, card: Card,
     call.settle(Outcome.FOUND, f"No result: {cause}. {effect}.")
     history.discard_rest("an earlier call failed")
     text = f"The {last.step.noun} that you approved gave no result: {cause}. {effect}."
-    with context.services.db.write() as connection:
-        accounts.lock(connection, card.account)
+    with context.services.db.write(card.account) as connection:
         about = last.action.summary(context.owner.zone)
         lifecycle.alert(connection, card.account, f"tool-{card.id}", f"{text}\n\n{about}", context.now)
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from triage.actions.edits import Invalid
 from triage.approvals import lessons, lifecycle
 from triage.approvals.service import Approvals
-from triage.db import accounts, cards, jobs, mails, outbox, usage
+from triage.db import cards, jobs, mails, outbox, usage
 from triage.domain import Card, Decision, Label, Mail, Step
 
 
@@ -37,8 +37,7 @@ def explain(approvals: Approvals, name: str) -> Explanation:
 def correct(approvals: Approvals, name: str, label: Label, *, always: bool = False) -> Mail:
     """Fix this mail's decision and learn from it. `always` makes it the rule for the sender."""
     mail = approvals.mail(name)
-    with approvals.db.write() as connection:
-        accounts.lock(connection, mail.account)
+    with approvals.db.write(mail.account) as connection:
         record(connection, mails.get(connection, mail.id), label, approvals.clock(), always=always)
     return approvals.mail(mail.id)
 

@@ -11,7 +11,7 @@ from triage.approvals import lifecycle
 from triage.approvals.service import Approvals
 from triage.classify.cues import asks_for_something
 from triage.classify.signals import is_automated
-from triage.db import accounts, cards, follow_ups, jobs, key_values, mails
+from triage.db import cards, follow_ups, jobs, key_values, mails
 from triage.domain import Mail, Owner
 from triage.mail.arrival import is_automatic
 
@@ -103,16 +103,14 @@ def waiting(approvals: Approvals) -> list[Waiting]:
 
 def stop_waiting(approvals: Approvals, name: str) -> None:
     mail = _awaited(approvals, name)
-    with approvals.db.write() as connection:
-        accounts.lock(connection, mail.account)
+    with approvals.db.write(mail.account) as connection:
         follow_ups.remove(connection, mail.id)
         lifecycle.withdraw(connection, mail, "retired because you stopped waiting", approvals.clock())
 
 
 def nudge_now(approvals: Approvals, name: str) -> None:
     mail = _awaited(approvals, name)
-    with approvals.db.write() as connection:
-        accounts.lock(connection, mail.account)
+    with approvals.db.write(mail.account) as connection:
         if not mails.get(connection, mail.id).open:
             _offer(connection, mail, approvals.clock())
 

@@ -122,8 +122,7 @@ class Approvals:
         card = self.card(card_id)
         if card.status == CardStatus.WAITING:
             raise Stale(card, f"card {card.id} has no verdict to undo")
-        with self.db.write() as connection:
-            accounts.lock(connection, card.account)
+        with self.db.write(card.account) as connection:
             card = cards.get(connection, card.id)
             if not card.live:
                 raise Stale(card, f"it is too late to undo: {_why_stale(card)}")
@@ -183,8 +182,7 @@ class Approvals:
 
     def _decide(self, card: Card, verdict: Verdict) -> Card:
         due = self.clock() + timedelta(seconds=self.settings.undo_seconds)
-        with self.db.write() as connection:
-            accounts.lock(connection, card.account)
+        with self.db.write(card.account) as connection:
             stored = verdict.model_dump(mode="json")
             decided = self._change(connection, card, status=CardStatus.DECIDED, verdict=stored, due_at=due)
             if card.mail_id:

@@ -94,6 +94,3 @@ def _offers(text: str) -> int:
 
 def _important(text: str) -> Category | None:
     return next((each for each in _IMPORTANT if vocabulary().has(f"categories.{each.name.lower()}", text)), None)
-
-
-matter_of, matter_from_person = category_of, category_by_person  # the names that classifier.py imports

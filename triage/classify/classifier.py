@@ -5,16 +5,24 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from triage.classify import advice, stages
-from triage.classify.categories import matter_from_person, matter_of
-from triage.classify.features import features
+from triage.classify.categories import category_by_person, category_of
 from triage.classify.local import Case
 from triage.classify.reading import read
-from triage.classify.score import CORRECTION_WEIGHT, LEARN_FROM, RIPE_AFTER, Example, Weights, adapted, starting_weights
+from triage.classify.score import (
+    CORRECTION_WEIGHT,
+    LEARN_FROM,
+    RIPE_AFTER,
+    Example,
+    Weights,
+    adapted,
+    features,
+    starting_weights,
+)
 from triage.classify.signals import Origin, has_bulk_headers
 from triage.classify.stages import Advice, Guidance
 from triage.db import history, key_values, mails
 from triage.db.database import Database
-from triage.db.past import Past
+from triage.db.history import Past
 from triage.domain import Clock, Decision, Label, Mail, Message, NotFound, Owner, system_clock
 from triage.settings.sections import ClassifySettings
 
@@ -97,11 +105,11 @@ def can_wait(message: Message, origin: Origin, owner: Owner) -> bool:
     """Whether it may be triaged after people's mail and alerts. This guess affects the order and nothing else."""
     if origin is Origin.LIST:
         addressed = any(owner.has(address.email) for address in message.recipients)
-        return not (addressed or matter_from_person(message, announcement=False))
+        return not (addressed or category_by_person(message, announcement=False))
     if origin in (Origin.BULK, Origin.ROBOT):
         bulk = origin is Origin.BULK or has_bulk_headers(message)
-        matter = matter_of(message, bulk=bulk)
-        return not matter.important if matter else bulk
+        category = category_of(message, bulk=bulk)
+        return not category.important if category else bulk
     return origin is Origin.AUTO_REPLY
 
 

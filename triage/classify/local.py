@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from triage.classify import streams
-from triage.classify.features import Features, repeats
 from triage.classify.reading import Addressing, Reading
+from triage.classify.score import Features, repeats
 from triage.classify.signals import Origin
-from triage.db.past import Past
+from triage.db.history import Past
 from triage.domain import Label
 from triage.settings.sections import ClassifySettings
 

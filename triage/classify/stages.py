@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from triage.classify import streams
 from triage.classify.categories import Category
-from triage.classify.features import features
 from triage.classify.local import Case, Ruling, rule_locally
 from triage.classify.reading import Reading
-from triage.classify.score import Weights
+from triage.classify.score import Weights, features
 from triage.classify.signals import Origin
-from triage.db.past import Past
+from triage.db.history import Past
 from triage.domain import Decision, Label, Step, TriageError
 from triage.settings.sections import ClassifySettings
 

@@ -10,7 +10,7 @@ import typer
 from sqlalchemy import Connection
 
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, show_table, tell
-from triage.db import credentials, web_links
+from triage.db import credentials
 from triage.db.credentials import Credential, Kind
 from triage.db.database import Database
 from triage.domain import Clock, NotFound, TriageError, system_clock
@@ -30,7 +30,7 @@ def link(account: Accounts = None) -> None:
     """Print a link that signs in to the web inbox."""
     settings = load_settings()
     with closing(Database(settings.database_url)) as db, db.write() as connection:
-        made = web_links.sign_in_link(connection, settings.web, system_clock(), _account_names(settings, account))
+        made = credentials.sign_in_link(connection, settings.web, system_clock(), _account_names(settings, account))
     show_link(settings, made)
 
 
@@ -41,8 +41,8 @@ def _account_names(settings: Settings, names: list[str] | None) -> list[str] | N
 def link_to(listener: socket.socket, settings: Settings, db: Database, clock: Clock = system_clock) -> str:
     """A link to the server that is starting. Later links and notifications point to it too."""
     with db.write() as connection:
-        web_links.record(connection, settings.web, listener.getsockname()[1])
-        return web_links.sign_in_link(connection, settings.web, clock())
+        credentials.record_inbox_url(connection, settings.web, listener.getsockname()[1])
+        return credentials.sign_in_link(connection, settings.web, clock())
 
 
 def show_link(settings: Settings, link: str) -> None:

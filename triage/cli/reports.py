@@ -66,7 +66,7 @@ def digest(
             return
         for name in approvals.accounts:
             if not only_print:
-                from triage.worker.digests import send_digest
+                from triage.worker.notifications import send_digest
 
                 send_digest(approvals, name, store.account(name))
                 tell(f"Sent the digest of {name}.")

@@ -35,11 +35,6 @@ class AccountState:
     aliases_at: datetime | None
 
 
-def lock(connection: Connection, account: str) -> None:
-    """Taken first by every transaction that stores the account's mail or changes its cards."""
-    database.lock(connection, f"account {account}")
-
-
 def register(connection: Connection, account: str, now: datetime) -> None:
     row = {"account": account, "started_at": now, "cursor": {}, "history_cursor": {}, "aliases": [], "failures": 0}
     connection.execute(database.upsert(connection, accounts).on_conflict_do_nothing(), row)

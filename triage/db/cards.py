@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select
 
 from triage.db.database import new_id
-from triage.db.tables import cards, mails, uploads
+from triage.db.tables import cards, jobs, mails, uploads
 from triage.domain import Card, CardContent, CardStatus, NotFound, Upload
 
 LIVE = (CardStatus.WAITING, CardStatus.DECIDED)
@@ -182,3 +182,45 @@ def get_uploads(connection: Connection, mail_id: str | None, ids: Sequence[str])
 
 def _card(row: Row[Any]) -> Card:
     return Card.model_validate(row._mapping)
+
+
+@dataclass(frozen=True)
+class News:
+    card_id: str
+    kind: str
+    priority: int
+    sender: str | None  # None, like the subject, for a card about no mail
+    subject: str | None
+    text: str | None  # of a notice or a question
+
+
+def _unannounced(now: datetime) -> ColumnElement[bool]:
+    return (cards.c.status == CardStatus.WAITING) & ~cards.c.announced & awake(now)
+
+
+def accounts_with_news(connection: Connection, accounts: Collection[str], now: datetime) -> list[str]:
+    """But for those whose announcement is under way, or is waiting to be tried again."""
+    busy = select(jobs.c.account).filter_by(kind="announce")
+    query = select(cards.c.account).where(
+        _unannounced(now), cards.c.account.in_(accounts), cards.c.account.not_in(busy)
+    )
+    return sorted(connection.scalars(query.distinct()))
+
+
+def unannounced(connection: Connection, account: str, now: datetime) -> list[News]:
+    """Most urgent first."""
+    sender = func.coalesce(func.nullif(mails.c.sender_name, ""), mails.c.sender)
+    query = (
+        select(
+            cards.c.id, cards.c.kind, cards.c.priority, sender, mails.c.subject, cards.c.proposal["text"].as_string()
+        )
+        .outerjoin_from(cards, mails)
+        .where(_unannounced(now), cards.c.account == account)
+        .order_by(cards.c.priority.desc(), cards.c.created_at, cards.c.id)
+    )
+    return [News(*row) for row in connection.execute(query)]
+
+
+def mark_announced(connection: Connection, card_ids: Collection[str], now: datetime) -> None:
+    """A card that was snoozed meanwhile is left, to be announced when it wakes."""
+    connection.execute(cards.update().where(cards.c.id.in_(card_ids), _unannounced(now)).values(announced=True))

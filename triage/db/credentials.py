@@ -9,8 +9,12 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, bindparam, or_, select
 
+from triage.db import key_values
 from triage.db.database import new_id
 from triage.db.tables import credentials
+from triage.settings.sections import WebSettings
+
+_INBOX_URL = "web address"  # for the links that other processes write
 
 
 class Kind(StrEnum):
@@ -69,3 +73,20 @@ def revoke(connection: Connection, ids: Collection[str]) -> None:
 def _digest(secret: str) -> str:
     # A secret has 192 random bits, so a slow hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def record_inbox_url(connection: Connection, web: WebSettings, port: int) -> None:
+    """The port may have come from the command line."""
+    key_values.put(connection, "", _INBOX_URL, web.local_url(port))
+
+
+def inbox_url(connection: Connection, web: WebSettings) -> str:
+    return web.public_url or key_values.get(connection, "", _INBOX_URL) or web.local_url(web.port)
+
+
+def sign_in_link(
+    connection: Connection, web: WebSettings, now: datetime, accounts: Collection[str] | None = None
+) -> str:
+    lasts = timedelta(minutes=web.link_minutes)
+    _, secret = issue(connection, Kind.LINK, now, accounts=accounts, lasts=lasts)
+    return f"{inbox_url(connection, web)}/sign-in?key={secret}"

@@ -1,5 +1,6 @@
-"""Queries for what came before a mail. Each reads a bounded stretch of one index."""
+"""What came before a mail. Each query reads a bounded stretch of one index."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -7,9 +8,28 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, cast, or_, select
 
 from triage.db.database import unindexed
-from triage.db.past import RECENT, Earlier, Past
 from triage.db.tables import mails, people
 from triage.domain import Decision, Label, Mail
+
+RECENT = 20
+
+
+class Earlier(NamedTuple):
+    date: datetime
+    topic: str
+    answered: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    """Each tuple holds up to RECENT items, newest first."""
+
+    received: tuple[Earlier, ...] = ()  # from this sender
+    written: tuple[datetime, ...] = ()  # by the owner, to this sender
+    thread: tuple[bool, ...] = ()  # whether each earlier mail of the thread is the owner's
+    judged: tuple[Decision, ...] = ()  # by the model or the owner, among the last STREAM_DEPTH mails of the stream
+    known: bool = False  # the owner has written to this sender, even if only after this mail
+
 
 STREAM_DEPTH = 500
 _JUDGES = ("model", "owner")

@@ -4,14 +4,17 @@ import logging
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from sqlalchemy import Connection
+
 from triage.actions import Action, actions_of, steps_of
 from triage.actions.base import Attempt, Result, Step
 from triage.actions.sending import SendMail
+from triage.classify.signals import is_automated
 from triage.context.mail import MailContext
-from triage.db import accounts, outbox
+from triage.db import cards, mails, outbox
 from triage.db.outbox import OutboxEntry, Status
-from triage.domain import Card, NotDone, Postponed, TriageError
-from triage.outbox.holds import reason_to_hold
+from triage.domain import Card, Label, Mail, NotDone, Postponed, TriageError
+from triage.mail.arrival import is_automatic
 
 log = logging.getLogger(__name__)
 
@@ -92,11 +95,10 @@ class Outbox:
         if reason := current.action.reason_to_hold(drafted, self.services.clock()):
             return reason
         with self.db.read() as connection:
-            return reason_to_hold(connection, self.card, current.action, self.context.mail)
+            return _thread_has_moved(connection, self.card, current.action, self.context.mail)
 
     def _claim(self, current: Progress) -> bool:
-        with self.db.write() as connection:
-            accounts.lock(connection, self.card.account)
+        with self.db.write(self.card.account) as connection:
             current.step.check_claim(connection, current.attempt)
             return outbox.move(connection, current.entry, Status.READY, Status.CLAIMED, ticket=current.entry.ticket)
 
@@ -144,11 +146,33 @@ class Outbox:
     def _record(self, current: Progress, result: Result) -> None:
         """Whatever its status is: another worker may have called it unclear meanwhile."""
         released = {} if result.keeps_time else {"starts_at": None, "ends_at": None}
-        with self.db.write() as connection:
-            accounts.lock(connection, self.card.account)
+        with self.db.write(self.card.account) as connection:
             outbox.update(
                 connection, current.entry, status=Status.DONE, key=result.key, detail=result.detail, **released
             )
             if result.store:
                 result.store(connection)
         log.info("carried out", extra={"account": self.card.account, "card": self.card.id, "step": current.entry.step})
+
+
+def _thread_has_moved(connection: Connection, card: Card, action: Action, mail: Mail) -> str | None:
+    """What has happened since the card was made, if it means that the action must not go out."""
+    recipients = {to.email for to in action.recipients}
+    thread_id = mails.get(connection, mail.id).thread_id
+    # Mail that was stored before the card, and is still undecided, has not replaced it yet.
+    undecided = [m for m in mails.thread(connection, thread_id) if m.open and m.decision is None and not m.outgoing]
+    for other in (*mails.stored_after(connection, thread_id, cards.seen_seq(connection, card.id)), *undecided):
+        message = other.message
+        if other.outgoing:
+            later = not mail.follows(other)
+            to_them = not recipients.isdisjoint(to.email for to in message.recipients)
+            ours = outbox.is_ours(connection, card.account, message.message_id, other.key)
+            if later and to_them and not ours and not is_automatic(message):
+                return "you have already replied from elsewhere"
+        elif (other.open or other.follows(mail)) and not is_automated(message) and not _ruled_out(other):
+            return f"{message.sender or 'someone'} wrote in the thread after this was drafted"
+    return None
+
+
+def _ruled_out(mail: Mail) -> bool:
+    return mail.decision is not None and (mail.decision.label, mail.decision.decided_by) == (Label.IGNORE, "rule")

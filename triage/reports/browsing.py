@@ -5,7 +5,6 @@ from datetime import date, timedelta
 
 from triage.actions import actions_of
 from triage.actions.edits import Changes, Invalid
-from triage.approvals import checks
 from triage.approvals.service import Approvals
 from triage.db import cards, listing, mails, usage
 from triage.db.usage import Totals
@@ -60,11 +59,9 @@ def warnings_after(approvals: Approvals, card: Card, changes: Changes) -> list[s
     mail = mail_of(approvals, card)
     thread = approvals.thread(mail)
     [drafted, *following] = actions_of(card.proposal)
-    about_recipients = checks.recipient_warnings(drafted, mail.message, thread)
+    about_recipients = drafted.recipient_warnings(mail.message, thread)
     standing = drafted.warnings_after([each for each in card.warnings if each not in about_recipients], edited)
-    fresh = [
-        each for action in (edited, *following) for each in checks.recipient_warnings(action, mail.message, thread)
-    ]
+    fresh = [each for action in (edited, *following) for each in action.recipient_warnings(mail.message, thread)]
     return list(dict.fromkeys([*fresh, *standing]))
 
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from triage.actions.edits import Invalid
 from triage.approvals.service import Approvals
-from triage.db import accounts, key_values, mails, samples
+from triage.db import key_values, mails, samples
 from triage.domain import Mail
 
 AT_RANDOM, BORDERLINE = 3, 2
@@ -47,8 +47,7 @@ def todays(approvals: Approvals, account: str) -> list[SpotCheck]:
     """Those not judged yet. They are drawn once a day, from what was ignored since the last draw."""
     now = approvals.clock()
     midnight = now.astimezone(approvals.zone(account)).replace(hour=0, minute=0, second=0, microsecond=0)
-    with approvals.db.write() as connection:
-        accounts.lock(connection, account)
+    with approvals.db.write(account) as connection:
         noted = key_values.get(connection, account, _NOTE)
         last = datetime.fromisoformat(noted) if noted else now - timedelta(days=7)
         if last < midnight and (scores := samples.ignored(connection, account, last, now)):

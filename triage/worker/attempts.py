@@ -10,7 +10,7 @@ from sqlalchemy import exc
 
 from memory import MemoryFault
 from triage.approvals import lifecycle
-from triage.db import accounts, jobs
+from triage.db import jobs
 from triage.db.jobs import Job
 from triage.deadline import deadline
 from triage.domain import Postponed, TriageError
@@ -112,8 +112,7 @@ def attempt(services: Services, job: Job) -> None:
 
 
 def _give_up(services: Services, job: Job) -> None:
-    with services.db.write() as connection:
-        accounts.lock(connection, job.account)
+    with services.db.write(job.account) as connection:
         if job.kind == "advance":
             lifecycle.hand_over(connection, job.subject, str(job.problem), services.clock())
         else:

@@ -198,8 +198,7 @@ class _Reconciler:
 
         compared = self._compare(due, watched, looked_at, state.cursor)
         if compared or looked_at != state.cursor:
-            with self.db.write() as connection:
-                accounts.lock(connection, name)
+            with self.db.write(name) as connection:
                 updates = self._apply_owners_changes(connection, compared)
                 key_values.put(connection, name, _CURSOR, state.cursor)
             _push(updates)

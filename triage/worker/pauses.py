@@ -28,8 +28,7 @@ def wait_out(db: Database, account: str, now: datetime) -> None:
 def begin(db: Database, account: str, error: TriageError, now: datetime) -> datetime:
     """Returns the pause's end."""
     log.warning("account paused", extra={"account": account, "cause": str(error)})
-    with db.write() as connection:
-        accounts.lock(connection, account)
+    with db.write(account) as connection:
         failures = accounts.get(connection, account).failures + 1
         needs_owner = not isinstance(error, MailboxError) or error.needs_owner
         backoff = min(timedelta(seconds=5 * 2 ** min(failures - 1, 10)), LONGEST_PAUSE)

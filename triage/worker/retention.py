@@ -68,8 +68,7 @@ def _sweep(db: Database, account: str, rows: retention.Rows, apply: Callable[[Co
         found = retention.names(connection, rows)
     count = 0
     for start in range(0, len(found), ROWS_A_TRANSACTION):
-        with db.write() as connection:
-            accounts.lock(connection, account)
+        with db.write(account) as connection:
             if still := retention.names(connection, rows, among=found[start : start + ROWS_A_TRANSACTION]):
                 apply(connection, still)
         count += len(still)

@@ -49,8 +49,7 @@ class Sync:
             if batch.mails or state.synced_at is None:  # an idle poll makes no second request
                 self._refresh_aliases(state)
             owner, arrivals = self._prepare(batch, state)
-            with self.db.write() as connection:
-                accounts.lock(connection, name)
+            with self.db.write(name) as connection:
                 if accounts.get(connection, name).cursor != state.cursor:
                     return True  # another worker got here first
                 own = self._store(connection, owner, batch, arrivals)
@@ -70,8 +69,7 @@ class Sync:
         if self.account.history_days:
             batch = self.account.mailbox.history(state.history_cursor, since, until, self._unread_keys)
         owner, arrivals = self._prepare(batch, state)
-        with self.db.write() as connection:
-            accounts.lock(connection, name)
+        with self.db.write(name) as connection:
             own = self._store(connection, owner, batch, arrivals)
             accounts.update(connection, name, history_cursor=batch.cursor, history_left=batch.left)
             if not batch.left:

@@ -14,7 +14,7 @@ from triage.llm.errors import BudgetSpent, ModelMisbehaved, ModelUnavailable
 from triage.mail.mailbox import MailboxError, Mirror
 from triage.outbox.outbox import Outbox
 from triage.scheduling.slots import add_working_days
-from triage.worker import digests, mirror, notifications, pauses, retention
+from triage.worker import mirror, notifications, pauses, retention
 from triage.worker.services import Services
 
 _LEAP_DAYS = 60  # tidying expires dated facts, so it waits until a leap of the clock this long is confirmed
@@ -40,8 +40,7 @@ def sync(services: Services, job: Job) -> None:
     except TriageError as error:
         pauses.begin(services.db, job.account, error, services.clock())
         return
-    with services.db.write() as connection:
-        accounts.lock(connection, job.account)
+    with services.db.write(job.account) as connection:
         pauses.end(connection, job.account, services.clock())
         if more:
             jobs.add(connection, job.account, "sync", services.clock())
@@ -75,8 +74,7 @@ def _follow_up(services: Services, name: str) -> None:
     def due(mail: Mail) -> datetime:
         return add_working_days(mail.date, settings.working_days, hours, owner.zone)
 
-    with services.db.write() as connection:
-        accounts.lock(connection, name)
+    with services.db.write(name) as connection:
         follow_ups.track(connection, name, owner, now, due)
         if accounts.get(connection, name).history_left == 0:  # until then, an archived answer may still turn up
             follow_ups.offer_nudges(connection, name, now)
@@ -94,8 +92,7 @@ def file_sent(services: Services, job: Job) -> None:
 
 
 def dismiss(services: Services, job: Job) -> None:
-    with services.db.write() as connection:
-        accounts.lock(connection, job.account)
+    with services.db.write(job.account) as connection:
         lifecycle.take_verdict(connection, cards.get(connection, job.subject), services.clock())
 
 
@@ -139,6 +136,6 @@ TASKS: dict[str, Callable[[Services, Job], None]] = {
     "tidy": tidy,
     "mirror": mirror.reconcile,
     "announce": notifications.announce,
-    "digest": digests.deliver,
+    "digest": notifications.daily_digest,
     "expire": retention.expire,
 }

@@ -37,8 +37,7 @@ def _reschedule_future(connection: Connection, services: Services) -> None:
 def report_unconfigured(services: Services, *, alert: bool) -> None:
     """The card comes once for each set of such accounts, so that a dismissed one stays away."""
     first, now = next(iter(services.accounts)), services.clock()
-    with services.db.write() as connection:
-        accounts.lock(connection, first)
+    with services.db.write(first) as connection:
         found = unconfigured_accounts(connection, services.settings)
         for name, text in found.items():
             log.warning("stored account is not configured", extra={"account": name, "cause": text})

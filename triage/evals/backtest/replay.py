@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from triage.classify import advice, stages
-from triage.classify.features import Features
 from triage.classify.local import Case
 from triage.classify.reading import Reading, read
-from triage.classify.score import LEARN_FROM, RIPE_AFTER, Example, Weights, adapted
+from triage.classify.score import LEARN_FROM, RIPE_AFTER, Example, Features, Weights, adapted
 from triage.classify.stages import Guidance
 from triage.db import arrivals, history, mails
 from triage.db.arrivals import Arrival
