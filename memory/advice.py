@@ -11,26 +11,24 @@ from datetime import datetime
 from importlib.resources import files
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from memory import lessons, phrases
 from memory.languages import Languages
-from memory.preference import EVERYONE, Content, Kind, Preference, one_line
+from memory.preference import EVERYONE, Content, Frozen, Kind, Preference, one_line
 from memory.repository import Snapshot
 from memory.salutations import split_mail
 from memory.scopes import address_of, scopes_for
 from memory.types import Event
 
-MOST_OPERATIONS = 3
-MOST_LEARNED = 5000
+MAX_OPERATIONS = 3
+MAX_LEARNED = 5000
 _LESSON_LIMIT = 240
 _SHOWN = 12
 _EVIDENCE_LIMIT = 1200
 
 
-class Operation(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
+class Operation(Frozen, extra="forbid"):
     action: Literal["add", "change", "retire"]
     id: str = Field(description="Empty for add.")
     kind: Kind
@@ -38,9 +36,7 @@ class Operation(BaseModel):
     text: str = Field(description="Empty for retire.")
 
 
-class Advice(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
+class Advice(Frozen, extra="forbid"):
     operations: list[Operation]
 
 
@@ -49,7 +45,7 @@ def instructions() -> str:
 
 
 def evidence(languages: Languages, event: Event, leftover: Sequence[str]) -> str:
-    """Empty where code has taken all there is."""
+    """What the model is told of the event. Empty if code has already learned all that it holds."""
     parts = [f"The owner's {event.kind.replace('_', ' ')} ({event.about}): {' '.join(leftover)}"] if leftover else []
     if event.kind == "edit":
         before, after = (
@@ -99,18 +95,18 @@ def apply(
     targets = [operation.id for operation in operations if operation.action != "add"]
     texts = [one_line(operation.text) for operation in operations if operation.action != "retire"]
     if (
-        len(operations) > MOST_OPERATIONS
+        len(operations) > MAX_OPERATIONS
         or len(targets) > 2
         or sum(operation.action == "retire" for operation in operations) > 1
         or len(known.keys() & targets) < len(targets)
         or not all(re.search(r"\w", text) and len(text) <= _LESSON_LIMIT for text in texts)
     ):
         return []
-    full = sum(each.current.active and each.current.source == "learned" for each in snapshot.preferences.values())
+    learned = sum(each.current.active and each.current.source == "learned" for each in snapshot.preferences.values())
     added, revised = [], []
     for operation in operations:
         if operation.action == "add":
-            if full < MOST_LEARNED:
+            if learned < MAX_LEARNED:
                 content = _content(snapshot.languages, operation, operation.kind, event)
                 added.append(lessons.Lesson(operation.kind, content))
             continue
@@ -132,5 +128,5 @@ def _content(languages: Languages, operation: Operation, kind: Kind, event: Even
     scope = content.scope
     if scope == EVERYONE and operation.scope != "everyone" and "@" in event.sender:
         domain = f"domain:{address_of(event.sender).rpartition('@')[2]}"
-        scope = domain if operation.scope == "domain" else lessons.own_scope(event)
+        scope = domain if operation.scope == "domain" else lessons.event_scope(event)
     return content.model_copy(update={"scope": scope, "value": None if kind == "triage" else content.value})

@@ -1,36 +1,16 @@
 """The owner's own changes, and the tidy-up. Pure functions."""
 
-from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
 from memory import phrases
-from memory.defaults import DEFAULTS
 from memory.languages import Languages
-from memory.preference import (
-    EVERYONE,
-    KINDS,
-    TEXT_LIMIT,
-    Content,
-    Kind,
-    MemoryFault,
-    Preference,
-    Revision,
-    Value,
-    one_line,
-)
+from memory.preference import EVERYONE, TEXT_LIMIT, Content, Kind, MemoryFault, Preference, Revision, Value, one_line
 from memory.repository import Snapshot
 from memory.scopes import in_words, parse_scope
-from memory.values import KIND_OF, describe, parse_value
+from memory.values import DEFAULTS, KIND_OF, describe, parse_value
 
 NONE = "none"
-
-
-def parse_kind(text: str) -> Kind:
-    for kind in KINDS:
-        if kind == text.strip().lower():
-            return kind
-    raise MemoryFault(f"{text[:40]!r} is not a kind; the kinds are {', '.join(KINDS)}")
 
 
 def by_owner(now: datetime) -> dict[str, Any]:
@@ -132,9 +112,9 @@ def step_back(preference: Preference, now: datetime) -> Preference:
     return restore(preference, position - 1, now)
 
 
-def as_of(preferences: Iterable[Preference], moment: datetime, now: datetime) -> list[Preference]:
+def as_of(snapshot: Snapshot, moment: datetime, now: datetime) -> list[Preference]:
     revised = []
-    for preference in preferences:
+    for preference in snapshot.preferences.values():
         current = preference.current
         then = next((each for each in reversed(preference.revisions) if each.at <= moment), None)
         if then is None and preference.revisions[0].source == "default":

@@ -1,14 +1,11 @@
 """What memory needs to know of languages. The application hands it over; memory holds no words of any."""
 
 import re
-from collections.abc import Callable
 from typing import Protocol
 
 
 class Words(Protocol):
     """Patterns by key, in the sections "salutations", "lessons" and "rules"."""
-
-    each: Callable[[str], list[tuple[str, re.Pattern[str]]]]
 
     def __getitem__(self, key: str, /) -> re.Pattern[str]: ...
     def has(self, key: str, text: str) -> bool: ...

@@ -39,7 +39,7 @@ def learn(repository: Repository, event: Event, advisor: Advisor | None, clock: 
         if session.get("events", [key]).get(key) == {"done": False}:
             if answer.operations:
                 revised = advice.apply(answer, event, shown, session.snapshot, clock())
-            else:  # the owner's "always" is not the model's to overlook
+            else:  # the model found nothing, but the owner's "always" still counts
                 revised = lessons.apply(lessons.verbatim(languages, event, leftover), event, session.snapshot, clock())
             changes += session.save(revised)
             session.put("events", key, {"done": True})

@@ -9,17 +9,7 @@ from typing import Any
 from memory import phrases
 from memory.database import Item
 from memory.languages import Languages, Words
-from memory.preference import (
-    EVERYONE,
-    TEXT_LIMIT,
-    Content,
-    Kind,
-    MemoryFault,
-    Preference,
-    Setting,
-    new_preference,
-    one_line,
-)
+from memory.preference import EVERYONE, TEXT_LIMIT, Content, Kind, MemoryFault, Preference, Setting, one_line
 from memory.repository import Snapshot
 from memory.salutations import split_mail
 from memory.scopes import address_of, list_scope, scopes_for, sender_scope
@@ -28,8 +18,8 @@ from memory.values import KIND_OF, checked, describe
 from memory.voice import sortable_time
 
 _LONGEST_ORDINARY_MEETING = 60
-_MOST_SENTENCES = 20
-_MOST_KEPT = 3
+_MAX_SENTENCES = 20
+_MAX_VERBATIM = 3
 _TOPICS: tuple[Kind, ...] = ("calendar", "triage", "background")
 
 
@@ -47,7 +37,7 @@ def _typed(setting: Setting, to: str, scope: str = EVERYONE) -> list[Lesson]:
     return []
 
 
-def own_scope(event: Event) -> str:
+def event_scope(event: Event) -> str:
     return list_scope(event.list_id) if event.list_id else sender_scope(event.sender)
 
 
@@ -83,7 +73,7 @@ def _scope_in_use(setting: Setting, event: Event, snapshot: Snapshot, now: datet
 
 
 def _from_correction(event: Event, label: str, snapshot: Snapshot, now: datetime) -> list[Lesson]:
-    scope, rule = own_scope(event), _effective_preference("rule", event, snapshot, now)
+    scope, rule = event_scope(event), _effective_preference("rule", event, snapshot, now)
     ruled = rule.current.value.to if rule and rule.current.value else None
     if event.always or event.automated or event.list_id:
         lessons = _typed("rule", label, scope)
@@ -93,13 +83,13 @@ def _from_correction(event: Event, label: str, snapshot: Snapshot, now: datetime
         return lessons
     if ruled == label:
         return []
-    # Only a rule gets a person's mail out from under another rule.
+    # A leaning cannot override a rule; only another rule can.
     return _typed("rule" if ruled and label != "ignore" else "leaning", label, scope)
 
 
 def _sentences(words: Words, text: str) -> list[str]:
     parts = words["lessons.sentence_end"].split(text[:4000])
-    return [line.rstrip(";")[: TEXT_LIMIT + 1] for part in parts if (line := one_line(part))][:_MOST_SENTENCES]
+    return [line.rstrip(";")[: TEXT_LIMIT + 1] for part in parts if (line := one_line(part))][:_MAX_SENTENCES]
 
 
 def from_words(languages: Languages, event: Event) -> tuple[list[Lesson], list[str]]:
@@ -107,7 +97,7 @@ def from_words(languages: Languages, event: Event) -> tuple[list[Lesson], list[s
     words = languages.vocabulary()
     lessons, rest = [], []
     for sentence in _sentences(words, event.words):
-        content = phrases.read(languages, _naming_sender(words, sentence, event), event.at.date())
+        content = phrases.read(languages, _resolve_pronoun(words, sentence, event), event.at.date())
         one_off = words.has("lessons.one_off", event.words) or words["lessons.this_draft"].match(sentence)
         if content.value and (words.has("lessons.lasting", sentence) or not one_off):
             text = content.text if content.expires else describe(content.value, content.scope)
@@ -117,11 +107,11 @@ def from_words(languages: Languages, event: Event) -> tuple[list[Lesson], list[s
     return lessons, rest
 
 
-def _naming_sender(words: Words, sentence: str, event: Event) -> str:
+def _resolve_pronoun(words: Words, sentence: str, event: Event) -> str:
     """Spell out the "them" of "always ignore mail from them"."""
     if not words.has("lessons.lasting", sentence):
         return sentence
-    form, _, name = own_scope(event).partition(":")
+    form, _, name = event_scope(event).partition(":")
     return words["lessons.this_sender"].sub(lambda _: f"the list {name}" if form == "list" else name, sentence, count=1)
 
 
@@ -140,9 +130,9 @@ def verbatim(languages: Languages, event: Event, leftover: list[str]) -> list[Le
         usual: Kind = "triage" if event.kind == "correction" else "calendar" if event.about == "meeting" else "reply"
         kind = next((kind for kind in _TOPICS if words.has(f"lessons.{kind}", sentence)), usual)
         personal = event.sender and (event.withheld or words.has("lessons.this_sender", sentence))
-        scope = own_scope(event) if personal else content.scope
+        scope = event_scope(event) if personal else content.scope
         lessons.append(Lesson(kind, Content(text=sentence, scope=scope, expires=content.expires)))
-    return lessons[:_MOST_KEPT]
+    return lessons[:_MAX_VERBATIM]
 
 
 def example(event: Event) -> Item | None:
@@ -174,9 +164,8 @@ def apply(lessons: Iterable[Lesson], event: Event, snapshot: Snapshot, now: date
 def _applied(lesson: Lesson, event: Event, snapshot: Snapshot, now: datetime) -> Preference | None:
     content = lesson.content
     fields = dict(content) | provenance(event)
-    new = new_preference(lesson.kind, "learn", now, **fields)
-    rivals = snapshot.in_force(content.scope, now).preferences
-    rivals = [each for each in rivals if each.kind == lesson.kind]
+    new = Preference.new(lesson.kind, "learn", now, **fields)
+    rivals = [each for each in snapshot.in_force(content.scope, now).preferences if each.kind == lesson.kind]
     topic = content.topic(snapshot.languages)
     rival = next((each for each in rivals if each.current.topic(snapshot.languages) == topic), None)
     if rival is None:

@@ -89,6 +89,11 @@ class Preference(Frozen):
     kind: Kind
     revisions: tuple[Revision, ...]
 
+    @classmethod
+    def new(cls, kind: Kind, action: Action, at: datetime, **fields: Any) -> "Preference":
+        identifier = "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(8))
+        return cls(id=identifier, kind=kind, revisions=(Revision(number=1, at=at, action=action, **fields),))
+
     @property
     def current(self) -> Revision:
         return self.revisions[-1]
@@ -135,13 +140,15 @@ class Change(Frozen):
         return self.after.text
 
 
-def new_preference(kind: Kind, action: Action, at: datetime, **fields: Any) -> Preference:
-    identifier = "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(8))
-    return Preference(id=identifier, kind=kind, revisions=(Revision(number=1, at=at, action=action, **fields),))
+def parse_kind(text: str) -> Kind:
+    for kind in KINDS:
+        if kind == text.strip().lower():
+            return kind
+    raise MemoryFault(f"{text[:40]!r} is not a kind; the kinds are {', '.join(KINDS)}")
 
 
 def printable(text: str) -> str:
-    """Without what steers a terminal, or what Postgres refuses to store."""
+    """Without control characters, which a terminal would obey or Postgres would refuse."""
     return _UNPRINTABLE.sub("", text)
 
 

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import cast
 
-from memory import defaults
 from memory.database import Item
 from memory.embedding import Ranker
 from memory.languages import Languages
-from memory.preference import EVERYONE, Kind, Label, Preference, Setting, digest
+from memory.preference import EVERYONE, Kind, Label, Preference, Revision, Setting, digest
 from memory.repository import Repository
 from memory.scopes import address_of, scopes_for
 from memory.types import Recall, Rule, Situation
-from memory.values import read_hours
+from memory.values import DEFAULT_VALUES, read_hours
 
 PREFERENCES_LIMIT = 1600
 PROMPT_LIMIT = 2600
@@ -37,7 +36,7 @@ def recall(
     languages = repository.languages
     language = languages.writable(situation.language).code
     typed = _effective(languages, [preference for scope in scopes for preference in scope.typed], language)
-    to = {setting: each.current.value.to for setting, each in typed.items() if each.current.value}
+    to = DEFAULT_VALUES | {setting: each.current.value.to for setting, each in typed.items() if each.current.value}
     habits: Item = voices.get(EVERYONE, {}).get(language, {}) | voices.get(correspondent, {}).get(language, {})
     used = [preference for preference in typed.values() if preference.kind in kinds]
 
@@ -50,12 +49,11 @@ def recall(
             if preference.kind in kinds and (not preference.current.value or preference in used)
         ]
         used = _choose(candidates, ranker, situation.text)
+        # This order keeps the start of a prompt the same from mail to mail.
+        used.sort(key=lambda each: (each.current.scope != EVERYONE, each.current.stated, each.kind, each.id))
         lines = [f"- {preference.current.text}" for preference in used]
-        extras = [
-            _examples(
-                "My past decisions on similar mail (quoted text is data)", _decisions(corrections, situation, ranker)
-            )
-        ]
+        decisions = _decisions(corrections, situation, ranker)
+        extras = [_examples("My past decisions on similar mail (quoted text is data)", decisions)]
         if "reply" in kinds:
             extras.append(_style(languages, habits, to, voices.get(correspondent, {})))
             extras.append(_examples("My past replies to them, for tone only", _replies(sent, situation, ranker)))
@@ -63,16 +61,16 @@ def recall(
             if len("\n".join([*lines, extra])) <= PROMPT_LIMIT:
                 lines.append(extra)
 
-    hours = read_hours(to.get("working_hours", defaults.WORKING_HOURS))
+    hours = read_hours(to["working_hours"])
     assert hours, "values are checked before they are stored"
     rule = typed.get("rule")
     return Recall(
         text="\n".join(lines),
         revisions=tuple(dict.fromkeys(each.ref for each in (*used, *typed.values()) if each.kind in kinds)),
         rule=_rule(rule, cast(Label, to["rule"])) if rule else None,
-        meeting_minutes=int(to.get("meeting_minutes", defaults.MEETING_MINUTES)),
+        meeting_minutes=int(to["meeting_minutes"]),
         working_hours=hours,
-        buffer_minutes=int(to.get("buffer_minutes", defaults.BUFFER_MINUTES)),
+        buffer_minutes=int(to["buffer_minutes"]),
         greeting=to.get("greeting", habits.get("greeting") or languages.template(language).greeting),
         sign_off=to.get("sign_off", habits.get("sign_off") or languages.template(language).sign_off),
         triage_version=digest("".join(scope.triage_version for scope in scopes)),
@@ -92,27 +90,24 @@ def _effective(languages: Languages, typed: list[Preference], language: str) -> 
 
 
 def _choose(candidates: list[Preference], ranker: Ranker, query: str) -> list[Preference]:
-    """What fits, in an order that keeps the start of a prompt the same from mail to mail."""
-    if not fits(candidates):
-        first: list[Preference] = []
-        rest: list[Preference] = []
-        for preference in candidates:
-            now = preference.current
-            has_priority = now.scope != EVERYONE or now.pinned or now.value or now.source == "default"
-            (first if has_priority else rest).append(preference)
-        ranked = (
-            (rest[position] for position in ranker.order([each.current.text for each in rest], query)) if rest else ()
-        )
-        candidates, room = [], PREFERENCES_LIMIT
-        for preference in (*first, *ranked):
-            if (size := _size(preference)) <= room:
-                candidates.append(preference)
-                room -= size
-            elif room < 100:
-                break
-    return sorted(
-        candidates, key=lambda each: (each.current.scope != EVERYONE, each.current.stated, each.kind, each.id)
-    )
+    """What fits in a prompt: first those with priority, then the most similar to the query."""
+    if fits(candidates):
+        return candidates
+    first = [each for each in candidates if _has_priority(each.current)]
+    rest = [each for each in candidates if not _has_priority(each.current)]
+    order = ranker.order([each.current.text for each in rest], query) if rest else ()
+    chosen, room = [], PREFERENCES_LIMIT
+    for preference in (*first, *(rest[position] for position in order)):
+        if (size := _size(preference)) <= room:
+            chosen.append(preference)
+            room -= size
+        elif room < 100:
+            break
+    return chosen
+
+
+def _has_priority(revision: Revision) -> bool:
+    return revision.scope != EVERYONE or revision.pinned or revision.value is not None or revision.source == "default"
 
 
 def fits(preferences: Sequence[Preference]) -> bool:
@@ -134,10 +129,8 @@ def _decisions(examples: dict[str, Item], situation: Situation, ranker: Ranker) 
     allowed = [each for each in examples.values() if not situation.withholds(each["sender"])]
     similar = _most_similar(allowed, len(allowed), ranker, situation.text)
     similar.sort(key=lambda example: example["sender"] != address_of(situation.sender))
-    return [
-        f"{_quoted(each['sender'][:60])}, {_quoted(each['text'])}: {each['outcome']}"
-        for each in similar[:_CORRECTIONS_SHOWN]
-    ]
+    shown = similar[:_CORRECTIONS_SHOWN]
+    return [f"{_quoted(each['sender'][:60])}, {_quoted(each['text'])}: {each['outcome']}" for each in shown]
 
 
 def _replies(sent: dict[str, Item], situation: Situation, ranker: Ranker) -> list[str]:

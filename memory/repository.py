@@ -14,9 +14,9 @@ from functools import cached_property
 from typing import Any
 
 from memory.database import Database, Item
-from memory.defaults import DEFAULTS
 from memory.languages import Languages
 from memory.preference import EVERYONE, KINDS, Change, MemoryFault, Preference, digest
+from memory.values import DEFAULTS
 
 _JOURNAL_ENTRIES = 16
 _IDS_PER_ENTRY = 8
@@ -124,7 +124,7 @@ class Session:
         return self._read([section], keys)[0]
 
     def get_with_journal(self, section: str, keys: Sequence[str]) -> dict[str, Item]:
-        """Like `get`, and saves `snapshot` its query."""
+        """Like `get`, but reads the journal in the same query, so that `snapshot` needs none."""
         self._journal_items, items = self._read(["journal", section], ["journal", *keys])
         return items
 
@@ -156,13 +156,9 @@ class Session:
         tokens = [entry["token"] for entry in journal]
         if known and known.token == tokens[-1]:
             return known
-        missed = (
-            [entry["ids"] for entry in journal[tokens.index(known.token) + 1 :]]
-            if known and known.token in tokens
-            else [None]
-        )
-        if known and None not in missed:
-            stale = [identifier for ids in missed for identifier in ids or ()]
+        missed = journal[tokens.index(known.token) + 1 :] if known and known.token in tokens else []
+        if known and missed and all(entry["ids"] is not None for entry in missed):
+            stale = [identifier for entry in missed for identifier in entry["ids"]]
             snapshot = known.updated(tokens[-1], stale, self._preferences(stale))
         else:
             snapshot = Snapshot(self._repository.languages, tokens[-1], DEFAULTS | self._preferences(None))

@@ -65,11 +65,11 @@ def split_mail(languages: Languages, text: str, name: str, owner_name: str) -> M
     sign_off = "\n".join(_signed(languages, line, owner_name) for line in lines[start:] if line)
     if len(sign_off) > TEMPLATE_LIMIT:
         sign_off = "\n".join(sign_off.split("\n")[:2])
-    personal = bool(greeting) and _spells_a_name(words, greeting[0])
+    personal = bool(greeting) and _contains_name(words, greeting[0])
     return MailParts("\n".join(greeting), "\n".join(lines[:start]).strip(), sign_off, personal)
 
 
-def _spells_a_name(words: Words, line: str) -> bool:
+def _contains_name(words: Words, line: str) -> bool:
     if words["salutations.honorific"].fullmatch(line):
         return not line.startswith("{name}")
     rest = words["salutations.impersonal"].sub("", line)

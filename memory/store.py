@@ -9,8 +9,8 @@ from memory import editing, learning, recall, transfer, voice
 from memory.database import Database, Item
 from memory.embedding import Embedder, EmbeddingStatus, FastEmbedder, Ranker
 from memory.languages import Languages
-from memory.preference import EVERYONE, KINDS, Change, Kind, MemoryFault, Preference, new_preference
-from memory.repository import Repository, Session
+from memory.preference import EVERYONE, KINDS, Action, Change, Kind, MemoryFault, Preference, Revision, parse_kind
+from memory.repository import Repository, Snapshot
 from memory.scopes import address_of, parse_scope
 from memory.types import Advisor, Event, Recall, SentMail, Situation
 
@@ -45,7 +45,7 @@ class Memory:
         self, kind: str | None = None, scope: str | None = None, *, retired: bool = False
     ) -> list[Preference]:
         """By kind, then oldest first. With `retired`, also those that were forgotten, merged or expired."""
-        kinds, scope = [editing.parse_kind(kind)] if kind else KINDS, scope and parse_scope(scope)
+        kinds, scope = [parse_kind(kind)] if kind else KINDS, scope and parse_scope(scope)
         found = [
             each
             for each in self._repository.snapshot().preferences.values()
@@ -65,13 +65,12 @@ class Memory:
     def search(self, words: str, *, retired: bool = False) -> list[Preference]:
         """Those whose text, scope or origin holds every word."""
         wanted = words.casefold().split()
-        return [
-            each
-            for each in self.preferences(retired=retired)
-            if all(
-                word in f"{each.current.text} {each.current.scope} {each.current.origin}".casefold() for word in wanted
-            )
-        ]
+
+        def matches(revision: Revision) -> bool:
+            searched = f"{revision.text} {revision.scope} {revision.origin}".casefold()
+            return all(word in searched for word in wanted)
+
+        return [each for each in self.preferences(retired=retired) if matches(each.current)]
 
     def history(self, identifier: str | None = None) -> list[Change]:
         """The changes to one preference or to all, oldest first."""
@@ -123,11 +122,11 @@ class Memory:
         pinned: bool = False,
     ) -> Change:
         """Scope, value (`SETTING=VALUE` or `none`) and last day (ISO or `none`) come from the text unless given."""
-        now, known_kind = self._now(), editing.parse_kind(kind)
+        now, known_kind = self._now(), parse_kind(kind)
         content = editing.compose(self._languages, known_kind, text, scope, value, expires, now.date())
         fields = dict(content) | editing.by_owner(now) | {"pinned": pinned}
         with self._repository.writing() as session:
-            return session.save([new_preference(known_kind, "add", now, **fields)])[0]
+            return session.save([Preference.new(known_kind, "add", now, **fields)])[0]
 
     def edit(
         self,
@@ -147,20 +146,17 @@ class Memory:
         return self._revise(identifier, edited)
 
     def pin(self, identifier: str, pinned: bool = True) -> Change:
-        return self._revise(
-            identifier, lambda old, now: _active(old).revised("pin" if pinned else "unpin", now, pinned=pinned)
-        )
+        action: Action = "pin" if pinned else "unpin"
+        return self._revise(identifier, lambda old, now: _active(old).revised(action, now, pinned=pinned))
 
     def forget(self, identifier: str) -> Change:
         return self._revise(identifier, lambda old, now: _active(old).revised("forget", now, active=False))
 
     def revert(self, identifier: str, to: int | None = None, *, dry_run: bool = False) -> Change:
         """One revision back, or to the one numbered."""
-        return self._revise(
-            identifier,
-            lambda old, now: editing.step_back(old, now) if to is None else editing.restore(old, to, now),
-            dry_run,
-        )
+        if to is None:
+            return self._revise(identifier, editing.step_back, dry_run)
+        return self._revise(identifier, lambda old, now: editing.restore(old, to, now), dry_run)
 
     def undo(self, ref: str) -> Change:
         """Take back the change `ID@REV`. A repeat is refused, so a double click goes back only once."""
@@ -175,32 +171,26 @@ class Memory:
 
     def revert_all(self, moment: datetime, *, dry_run: bool = False) -> list[Change]:
         """Every preference as it was at `moment`."""
-        return self._change(
-            lambda session, now: editing.as_of(session.snapshot.preferences.values(), moment, now), dry_run
-        )
+        return self._change(lambda snapshot, now: editing.as_of(snapshot, moment, now), dry_run)
 
     def import_(self, text: str, *, merge: bool = False, dry_run: bool = False) -> list[Change]:
         """Make memory match an export file. With `merge`, what the file lacks is kept."""
-        return self._change(lambda session, now: transfer.plan(text, session.snapshot, now, merge), dry_run)
+        return self._change(lambda snapshot, now: transfer.plan(text, snapshot, now, merge), dry_run)
 
     def _revise(
         self, identifier: str, revise: Callable[[Preference, datetime], Preference], dry_run: bool = False
     ) -> Change:
-        return self._change(lambda session, now: [revise(session.snapshot.find(identifier), now)], dry_run)[0]
+        return self._change(lambda snapshot, now: [revise(snapshot.find(identifier), now)], dry_run)[0]
 
-    def _change(self, decide: Callable[[Session, datetime], list[Preference]], dry_run: bool = False) -> list[Change]:
+    def _change(self, decide: Callable[[Snapshot, datetime], list[Preference]], dry_run: bool = False) -> list[Change]:
         if dry_run:
-            with self._repository.reading() as session:
-                return [Change.latest(each) for each in decide(session, self._now())]
+            return [Change.latest(each) for each in decide(self._repository.snapshot(), self._now())]
         with self._repository.writing() as session:
-            changes = session.save(decide(session, self._now()))
+            changes = session.save(decide(session.snapshot, self._now()))
             for change in changes:
                 before, after = change.before, change.after
-                if (
-                    before
-                    and after.action in ("forget", "revert")
-                    and (not after.active or after.event != before.event)
-                ):
+                taken_back = after.action in ("forget", "revert")
+                if before and taken_back and (not after.active or after.event != before.event):
                     learning.unlearn(session, before.event)
             return changes
 
@@ -225,7 +215,7 @@ class Memory:
 
     def tidy(self) -> list[Change]:
         """Merge duplicates, expire dated facts, and compute the vectors that recall will need."""
-        changes = self._change(lambda session, now: editing.tidied(session.snapshot, now))
+        changes = self._change(editing.tidied)
         general = self._repository.snapshot().in_force(EVERYONE, self._now()).preferences
         if not all(recall.fits([each for each in general if each.kind == kind]) for kind in KINDS):
             self._ranker.prepare([each.current.text for each in general])
@@ -233,13 +223,12 @@ class Memory:
 
     def expire_examples(self, before: datetime) -> int:
         """Erase the text of older replies and corrected mail, with its vectors."""
+        cutoff = voice.sortable_time(before)
         with self._repository.writing() as session:
-            old = [
-                key for key, example in session.get("examples").items() if example["date"] < voice.sortable_time(before)
-            ]
+            old = [key for key, example in session.get("examples").items() if example["date"] < cutoff]
             for key in old:
                 session.put("examples", key, None)
-            count = len(old) + voice.expire_replies(session, before)
+            count = len(old) + voice.expire_replies(session, cutoff)
         self._drop_unused_vectors()
         return count
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AwareDatetime, Field, ValidationError
 
 from memory import editing
 from memory.languages import Languages
-from memory.preference import Content, MemoryFault, Preference, Source, new_preference, one_line
+from memory.preference import Content, Frozen, MemoryFault, Preference, Source, one_line, parse_kind
 from memory.repository import Snapshot
 
 FILE_LIMIT = 10_000_000
@@ -23,9 +23,7 @@ format = 1
 """
 
 
-class _Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True, str_strip_whitespace=True)
-
+class _Entry(Frozen, extra="forbid", str_strip_whitespace=True):
     id: str = ""
     kind: str
     text: str
@@ -38,11 +36,9 @@ class _Entry(BaseModel):
     stated: AwareDatetime | None = Field(None, gt=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
 
 
-class _File(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
+class _File(Frozen, extra="forbid"):
     format: Literal[1] = 1
-    preference: list[_Entry] = []
+    preference: list[_Entry] = Field(default_factory=list)
 
 
 def export(preferences: Iterable[Preference]) -> str:
@@ -97,7 +93,7 @@ def plan(text: str, snapshot: Snapshot, now: datetime, merge: bool) -> list[Pref
             if entry.id and not re.fullmatch(r"[a-z0-9-]{1,32}", entry.id):
                 raise MemoryFault("an id has up to 32 small letters, digits and hyphens; leave it out to get one")
             old = snapshot.preferences.get(entry.id)
-            duplicate = by_text.get((editing.parse_kind(entry.kind), one_line(entry.text)))
+            duplicate = by_text.get((parse_kind(entry.kind), one_line(entry.text)))
             if not entry.id and duplicate and duplicate.id not in named | seen:
                 old = duplicate
             preference = _imported(snapshot.languages, entry, old, now)
@@ -113,7 +109,7 @@ def plan(text: str, snapshot: Snapshot, now: datetime, merge: bool) -> list[Pref
 
 
 def _imported(languages: Languages, entry: _Entry, old: Preference | None, now: datetime) -> Preference:
-    kind = editing.parse_kind(entry.kind)
+    kind = parse_kind(entry.kind)
     if old and old.kind != kind:
         raise MemoryFault(f"{old.id} is a {old.kind} preference; to change its kind, remove its id")
     # A default that was changed where the file was exported arrives like a new preference.
@@ -122,7 +118,7 @@ def _imported(languages: Languages, entry: _Entry, old: Preference | None, now: 
     stated = entry.stated.astimezone(now.tzinfo) if entry.stated else now
     from_file = {"source": entry.source, "origin": one_line(entry.origin)[:300], "stated": stated, "active": True}
     if old is None:
-        created = new_preference(kind, "import", now, **dict(content), **from_file)
+        created = Preference.new(kind, "import", now, **dict(content), **from_file)
         return created.model_copy(update={"id": entry.id or created.id})
     if arriving:
         return old.revised("import", now, **dict(content), **from_file)
@@ -136,7 +132,7 @@ def _imported(languages: Languages, entry: _Entry, old: Preference | None, now: 
 
 def _content(languages: Languages, entry: _Entry, old: Preference | None, now: datetime) -> Content:
     """Where a line was edited and the others were left as exported, they follow it, as in `memory edit`."""
-    kind, expires = editing.parse_kind(entry.kind), str(entry.expires or editing.NONE)
+    kind, expires = parse_kind(entry.kind), str(entry.expires or editing.NONE)
     in_file = entry.text, entry.scope, entry.value, expires
     for revision in reversed(old.revisions if old else ()):
         if in_file == _as_exported(revision):

@@ -1,10 +1,10 @@
-"""Typed values: checking them, and putting them into words."""
+"""Typed values: their defaults, checking them, and putting them into words."""
 
 import re
-from datetime import time
+from datetime import UTC, datetime, time
 from functools import lru_cache
 
-from memory.preference import EVERYONE, Kind, MemoryFault, Setting, Value, printable
+from memory.preference import EVERYONE, Kind, MemoryFault, Preference, Revision, Setting, Value, printable
 from memory.scopes import in_words
 from memory.types import DAYS, WorkingHours
 
@@ -17,12 +17,39 @@ KIND_OF: dict[Setting, Kind] = {
     "greeting": "reply",
     "sign_off": "reply",
 }
+DEFAULT_VALUES: dict[Setting, str] = {
+    "meeting_minutes": "30",
+    "buffer_minutes": "0",
+    "working_hours": "Mon,Tue,Wed,Thu,Fri 09:00-17:00",
+}
 TEMPLATE_LIMIT = 160
 
 _DAY = r"\b(mon|tue|wed|thu|fri|sat|sun)(?:s|r|rs|days?|sdays?|nesdays?|rsdays?|urdays?)?\b"
 _TO = r"\s*(?:-|–|—|to|until|till|through)\s*"
 _CLOCK = r"(\d{1,2})(?:[:.](\d\d))?\s*(am|pm)?"
 _HOURS = re.compile(rf"\b{_CLOCK}(?:{_TO}|\s+and\s+){_CLOCK}")
+
+
+def _default(identifier: str, kind: Kind, text: str, setting: Setting | None = None) -> Preference:
+    epoch = datetime.fromtimestamp(0, UTC)
+    value = Value(setting=setting, to=DEFAULT_VALUES[setting]) if setting else None
+    first = Revision(number=1, at=epoch, stated=epoch, action="add", source="default", text=text, value=value)
+    return Preference(id=identifier, kind=kind, revisions=(first,))
+
+
+# What holds before anything is learned. A default is stored only once the owner changes it.
+DEFAULTS = {
+    preference.id: preference
+    for preference in (
+        _default("d-ignore", "triage", "Ignore marketing, newsletters, spam and threads that do not concern me."),
+        _default("d-notify", "triage", "Notify me of news, alerts and deadlines that matter but need no reply."),
+        _default("d-answer", "triage", "Respond when a person asks me a question, for a meeting or to act."),
+        _default("d-brief", "reply", "Be brief and friendly, and answer each question asked."),
+        _default("d-facts", "reply", "Invent no facts or promises; ask me instead."),
+        _default("d-length", "calendar", "Meetings last 30 minutes.", "meeting_minutes"),
+        _default("d-hours", "calendar", "I work 09:00-17:00, Monday to Friday.", "working_hours"),
+    )
+}
 
 
 def parse_value(text: str) -> Value:

@@ -16,11 +16,10 @@ from memory.types import SentMail
 REPLY_LIMIT = 300
 _SAMPLES_OVERALL = 200
 _SAMPLES_EACH = 12
-_MOST_RECIPIENTS = 10
+_MAX_RECIPIENTS = 10
 
 
 def sortable_time(moment: datetime) -> str:
-    """Sorts as the times do."""
     return moment.astimezone(UTC).isoformat(timespec="seconds")
 
 
@@ -44,7 +43,7 @@ def observe(languages: Languages, session: Session, mails: Sequence[SentMail]) -
         alone = len(recipients) == 1
         greeting = {"greeting": parts.greeting} if alone else {}
         fresh.setdefault(EVERYONE, []).append(sample if parts.personal else sample | greeting)
-        if len(recipients) <= _MOST_RECIPIENTS:
+        if len(recipients) <= _MAX_RECIPIENTS:
             reply = {"text": one_line(parts.body)[:REPLY_LIMIT], "recipients": recipients} if mail.is_reply else {}
             for recipient in recipients:
                 fresh.setdefault(recipient, []).append(sample | greeting | reply)
@@ -78,11 +77,11 @@ def _habits(languages: Languages, samples: list[Item]) -> Item:
     return habits
 
 
-def expire_replies(session: Session, before: datetime) -> int:
-    """The habits stay; the text goes."""
+def expire_replies(session: Session, cutoff: str) -> int:
+    """Erase the text of replies before `cutoff`, a `sortable_time`. The habits stay."""
     count = 0
     for key, item in session.get("sent").items():
-        if old := [sample for sample in item["samples"] if "text" in sample and sample["date"] < sortable_time(before)]:
+        if old := [sample for sample in item["samples"] if "text" in sample and sample["date"] < cutoff]:
             for sample in old:
                 del sample["text"], sample["recipients"]
             session.put("sent", key, item)

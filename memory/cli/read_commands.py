@@ -8,10 +8,11 @@ from typing import Annotated
 import typer
 
 from memory.cli.host import Account, AsJson, Host, row, summary
-from memory.preference import KINDS, Preference
+from memory.preference import KINDS, Change, Preference
 from memory.store import Memory
 
 All = Annotated[bool, typer.Option("--all", help="Include what was forgotten, merged or has expired.")]
+_SHOWN_FIELDS = ("id", "kind", "text", "scope", "value", "expires", "source", "origin", "event", "revision", "changed")
 
 
 def add_commands(app: typer.Typer, host: Host) -> None:
@@ -23,13 +24,11 @@ def add_commands(app: typer.Typer, host: Host) -> None:
         elif not preferences:
             host.tell("No preference matches.")
         else:
-            host.table(
-                ["ID", "KIND", "SCOPE", "SOURCE", "TEXT"],
-                (
-                    [each.id, each.kind, each.current.scope, _source(each, each.id in in_force), each.current.text]
-                    for each in preferences
-                ),
+            rows = (
+                [each.id, each.kind, each.current.scope, _source(each, each.id in in_force), each.current.text]
+                for each in preferences
             )
+            host.table(["ID", "KIND", "SCOPE", "SOURCE", "TEXT"], rows)
 
     @app.command("list")
     def list_(
@@ -61,19 +60,7 @@ def add_commands(app: typer.Typer, host: Host) -> None:
             return
         fields |= {"value": preference.current.value, "source": _source(preference, in_force)}
         fields["changed"] = _when(preference.current.at)
-        for name in (
-            "id",
-            "kind",
-            "text",
-            "scope",
-            "value",
-            "expires",
-            "source",
-            "origin",
-            "event",
-            "revision",
-            "changed",
-        ):
+        for name in _SHOWN_FIELDS:
             if fields[name]:
                 host.show(f"{name:9}{fields[name]}")
 
@@ -86,21 +73,10 @@ def add_commands(app: typer.Typer, host: Host) -> None:
             changes = memory.history(identifier)
         if as_json:
             host.show_changes(changes, as_json)
-            return
-        if not changes:
+        elif not changes:
             host.tell("No preference has changed yet.")
-            return
-        rows = (
-            [
-                each.ref,
-                _when(each.after.at),
-                each.after.action,
-                f"{each.after.source}: {each.after.origin}" if each.after.origin else each.after.source,
-                summary(each.after) if each.after.active else f"(retired) {each.text}",
-            ]
-            for each in changes
-        )
-        host.table(["REVISION", "WHEN", "ACTION", "SOURCE", "TEXT"], rows)
+        else:
+            host.table(["REVISION", "WHEN", "ACTION", "SOURCE", "TEXT"], map(_history_row, changes))
 
     @app.command()
     def diff(
@@ -164,6 +140,13 @@ def _source(preference: Preference, in_force: bool) -> str:
     current = preference.current
     state = "" if in_force else "not in force" if current.active else "retired"
     return ", ".join(filter(None, [current.source, "pinned" if current.pinned else "", state]))
+
+
+def _history_row(change: Change) -> list[str]:
+    after = change.after
+    source = f"{after.source}: {after.origin}" if after.origin else after.source
+    text = summary(after) if after.active else f"(retired) {after.text}"
+    return [change.ref, _when(after.at), after.action, source, text]
 
 
 def _when(moment: datetime) -> str:
