@@ -10,8 +10,8 @@ from tests.support.office import model_that
 from triage.approvals import corrections
 from triage.cli.main import app
 from triage.domain import Label, TriageError
-from triage.evals.suite.cases import read_set
-from triage.evals.suite.running import chosen_models
+from triage.evals.suite.models import chosen_models
+from triage.evals.suite.sets import read_set
 from triage.settings.model import ModelSettings
 
 MAIL = {"from": "Ann Lee <ann@example.org>", "subject": "Figures", "body": "Could you send me the figures?"}

@@ -6,9 +6,10 @@ import pytest
 from tests.support.ollama import Ollama
 from tests.support.scripted import HttpError, ScriptedModel
 from triage.domain import TriageError
-from triage.evals.suite.cases import SHIPPED, Case, Level, read_set
-from triage.evals.suite.playing import WatchedModels
+from triage.evals.suite.cases import Case, Level
+from triage.evals.suite.models import WatchedModels
 from triage.evals.suite.running import run_set
+from triage.evals.suite.sets import SHIPPED, read_set
 from triage.settings.model import ModelSettings
 from triage.settings.sections import ClassifySettings
 

@@ -13,10 +13,11 @@ from triage.cli.output import AccountOption, AsJson, complain, show, show_json, 
 from triage.db.database import Database
 from triage.domain import TriageError, system_clock
 from triage.evals.suite import results
-from triage.evals.suite.cases import SHIPPED, Case, Level, corrections, read_set
-from triage.evals.suite.playing import WatchedModels
+from triage.evals.suite.cases import Case, Level
+from triage.evals.suite.models import WatchedModels, chosen_models
 from triage.evals.suite.results import Run, read_run
-from triage.evals.suite.running import chosen_models, run_set
+from triage.evals.suite.running import run_set
+from triage.evals.suite.sets import SHIPPED, corrections, read_set
 from triage.settings import load_settings
 
 UNDER_THRESHOLD = 3  # an exit status that no error has

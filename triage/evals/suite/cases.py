@@ -1,38 +1,27 @@
-"""Sets of cases: their public format (docs/evaluation.md), reading them, and making them from corrections."""
+"""The public format of a case (docs/evaluation.md)."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Iterator
-from datetime import datetime, timedelta
-from email.errors import MessageError
-from email.message import EmailMessage
-from email.policy import SMTP
-from email.utils import format_datetime
+from datetime import datetime
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
-from sqlalchemy import Connection
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from memory import Kind
 from triage.actions.meeting import ScheduleMeeting
 from triage.actions.reply import WriteEmail
+from triage.actions.tool import Tool
 from triage.agent.tools import BUILT_IN
-from triage.db import history, mails
-from triage.domain import Address, Label, Mail, Owner, TriageError, storable
-from triage.mail.addressing import format_addresses
-from triage.mail.parse import parse
+from triage.domain import Label, Owner, storable
 from triage.settings.account import EmailAddress, checked_zone
 
-SHIPPED = Path(__file__).with_name("cases.jsonl")
-MAX_BYTES = 50 * 2**20
 ME = "me"  # as a sender, the owner
-NEWEST_ID = "<newest@eval.invalid>"
 USUAL_DATE = "2026-03-02T09:00"  # a Monday
 _START = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d)?")
+_ACTION_TOOLS: tuple[type[Tool], ...] = (WriteEmail, ScheduleMeeting)
+_TOOLS = {tool.name: tool for tool in _ACTION_TOOLS + BUILT_IN}
 _IN_WORDS: dict[object, str] = {int: "a whole number", bool: "true or false", str: "text"}
 
 
@@ -121,10 +110,9 @@ class ExpectedCall(Part):
 
     @model_validator(mode="after")
     def _exists(self) -> Self:
-        tools = {tool.name: tool for tool in (WriteEmail, ScheduleMeeting, *BUILT_IN)}
-        if self.tool not in tools:
-            raise ValueError(f"there is no tool {self.tool!r}; the tools are {', '.join(tools)}")
-        fields = tools[self.tool].model_fields
+        if self.tool not in _TOOLS:
+            raise ValueError(f"there is no tool {self.tool!r}; the tools are {', '.join(_TOOLS)}")
+        fields = _TOOLS[self.tool].model_fields
         for name, value in self.args.items():
             if name not in fields:
                 raise ValueError(f"{self.tool} has no argument {name!r}")
@@ -187,8 +175,8 @@ class Case(Part):
             raise ValueError("mail.from: the mail must be one that the owner received")
         if any(self.local(start) >= self.local(end) for start, end in self.busy or ()):
             raise ValueError("busy: each time is [start, end], and must end after it starts")
-        for name, letters in (("thread", self.thread), ("earlier", self.earlier)):
-            if any(letter.date and self.local(letter.date) >= self.date for letter in letters):
+        for name, mails in (("thread", self.thread), ("earlier", self.earlier)):
+            if any(mail.date and self.local(mail.date) >= self.date for mail in mails):
                 raise ValueError(f"{name}: its dates must be before mail.date ({self.date:%Y-%m-%dT%H:%M})")
         return self
 
@@ -204,168 +192,3 @@ class Case(Part):
 
     def local(self, moment: datetime) -> datetime:
         return moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(self.owner.timezone))
-
-
-def build_mails(case: Case) -> list[tuple[bytes, Mail]]:
-    """Earlier mail, the thread, and last the mail itself. Undated ones are spaced out before it."""
-    mails = []
-    for position, given in enumerate(case.earlier):
-        date = case.date - timedelta(days=7 + len(case.earlier) - position)
-        mails.append(_build(case, f"earlier.{position}", given, date, {"Subject": ""}))
-    parents: list[str] = []
-    for position, given in enumerate((*case.thread, case.mail)):
-        steps_back = len(case.thread) - position
-        field = f"thread.{position}" if steps_back else "mail"
-        usual = {"Subject": case.mail.subject or ""}
-        usual |= {"In-Reply-To": parents[-1], "References": " ".join(parents)} if parents else {}
-        raw, mail = _build(case, field, given, case.date - timedelta(hours=steps_back), usual)
-        mails.append((raw, mail))
-        parents.append(mail.message.message_id or "")
-    return mails
-
-
-def _build(case: Case, field: str, given: CaseMail, usual_date: datetime, usual: dict[str, str]) -> tuple[bytes, Mail]:
-    date = case.local(given.date) if given.date else usual_date
-    owner = format_addresses([Address(email=case.owner.address, name=case.owner.name)])
-    outgoing = given.sender == ME
-    headers = {
-        "From": owner if outgoing else given.sender,
-        "To": given.to if given.to is not None else case.mail.sender if outgoing else owner,
-        "Cc": given.cc,
-        "Subject": given.subject or usual["Subject"],
-        "Date": format_datetime(date),
-        "Message-ID": NEWEST_ID if field == "mail" else f"<{field}@eval.invalid>",
-    }
-    built = EmailMessage(SMTP.clone(max_line_length=998))
-    built.set_content(given.body)
-    for name in given.attachments:
-        built.add_attachment(b"\0", maintype="application", subtype="octet-stream", filename=" ".join(name.split()))
-    for name, value in (usual | headers | given.headers).items():
-        try:
-            if value:
-                built[name] = value
-        except (ValueError, IndexError, AttributeError, MessageError):
-            raise TriageError(
-                f"{field}: {name} cannot be a header with this value; give it once, on one line"
-            ) from None
-    message = parse(raw := built.as_bytes())
-    if "@" not in message.sender_email:
-        raise TriageError(f'{field}.from: write an address, like "Ann Lee <ann@example.org>", or "{ME}"')
-    outgoing = field != "mail" and case.owner.owner.has(message.sender_email)
-    return raw, Mail(id=field, account="", thread_id="", outgoing=outgoing, date=date, message=message)
-
-
-def read_set(path: Path) -> list[Case]:
-    lines: dict[str, int] = {}
-    cases = []
-    # Not splitlines(), which would also break at the separators that JSON allows inside a string.
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            case = _read_case(line)
-        except TriageError as error:
-            raise TriageError(f"{path}, line {number}: {error}") from None
-        if lines.setdefault(case.id, number) != number:
-            raise TriageError(f"{path}, line {number}: id: {case.id!r} is already used on line {lines[case.id]}")
-        cases.append(case)
-    if not cases:
-        raise TriageError(f"{path} holds no cases")
-    return cases
-
-
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise TriageError(f"{path} is larger than {MAX_BYTES // 2**20} MB")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeError:
-        raise TriageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except OSError as error:
-        raise TriageError(f"cannot read {path}: {error.strerror}") from None
-
-
-def _read_case(line: str) -> Case:
-    try:
-        case = Case.model_validate(json.loads(line))
-    except json.JSONDecodeError as error:
-        raise TriageError(f"not JSON at column {error.colno} ({error.msg}); write one object a line") from None
-    except ValidationError as error:
-        raise TriageError(first_problem(error)) from None
-    except (ValueError, RecursionError):
-        raise TriageError("a number is too long, or the nesting too deep") from None
-    build_mails(case)
-    return case
-
-
-def first_problem(error: ValidationError) -> str:
-    # A misspelt field also makes the right one missing; the misspelling is the cause.
-    first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
-    plainer = {
-        "extra_forbidden": "there is no such field",
-        "missing": "it is missing",
-        "model_type": "it should be an object",
-        "tuple_type": "it should be a list",
-        "too_short": "it is empty",
-    }
-    problem = plainer.get(first["type"]) or first["msg"].removeprefix("Value error, ").replace("Input sh", "it sh")
-    return ": ".join(filter(None, [".".join(map(str, first["loc"])), problem]))
-
-
-_MAILS_SEARCHED = 200_000
-_THREAD_MAILS = 10
-# A case's own fields stand for these, or they only describe the mail's journey.
-_LEFT_OUT = {"from", "to", "cc", "bcc", "subject", "date", "message-id", "in-reply-to", "references", "mime-version"}
-_LEFT_OUT_STARTS = ("content-", "received", "dkim-", "arc-")
-
-
-def corrections(connection: Connection, account: str, owner: Owner) -> Iterator[Case | None]:
-    """None for a correction whose mail is past its retention, or too broken to be written again."""
-    for outcome in history.outcomes(connection, account, _MAILS_SEARCHED):
-        if outcome.correction:
-            mail = mails.get(connection, outcome.mail_id)
-            try:
-                case = _case(connection, mail, owner, outcome.correction)
-                build_mails(case)
-            except (ValueError, TriageError):
-                yield None
-            else:
-                yield case if mail.message.body or mail.message.recipients else None
-
-
-def _case(connection: Connection, mail: Mail, owner: Owner, label: Label) -> Case:
-    """Without preferences: the rule that the correction taught would give the answer away."""
-    arrived = mail.date.replace(microsecond=0)
-    thread = [other for other in mails.thread(connection, mail.thread_id) if other.date < arrived][-_THREAD_MAILS:]
-    known = history.past(connection, mail).known and not any(other.outgoing for other in thread)
-    stand_in = CaseMail.model_validate({"from": ME, "subject": "(you have written to this sender)", "body": ""})
-    return Case(
-        id=mail.id,
-        source="The owner's correction. This is real mail.",
-        owner=Person(**dict(owner)),
-        mail=_case_mail(mail),
-        thread=tuple(map(_case_mail, thread)),
-        earlier=(stand_in,) if known else (),
-        expect=Expected(label=label),
-    )
-
-
-def _case_mail(mail: Mail) -> CaseMail:
-    message = mail.message
-    headers = {
-        name: " ".join(value.split())
-        for name, value in message.headers.items()
-        if name not in _LEFT_OUT and not name.startswith(_LEFT_OUT_STARTS)
-    }
-    return CaseMail.model_validate(
-        {
-            "from": ME if mail.outgoing else format_addresses([message.sender] if message.sender else []),
-            "to": format_addresses(message.to),
-            "cc": format_addresses(message.cc),
-            "subject": message.subject,
-            "body": message.body,
-            "headers": headers,
-            "attachments": [file.name for file in message.attachments if file.name],
-            "date": mail.date,
-        }
-    )

@@ -2,14 +2,13 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, timedelta
 from pathlib import Path
 from typing import Any
 
-from langchain_core.language_models import BaseChatModel
 from langgraph.checkpoint.memory import InMemorySaver
 
 from memory import Change, Event, Memory, MemoryFault
@@ -22,72 +21,19 @@ from triage.context import availability
 from triage.context.history import History, Outcome
 from triage.context.mail import MailContext
 from triage.db import jobs, mails
-from triage.domain import (
-    Card,
-    Decision,
-    Label,
-    Meeting,
-    Notice,
-    Priority,
-    Question,
-    TriageError,
-    Verdict,
-    VerdictKind,
-    system_clock,
-)
-from triage.evals.suite.cases import NEWEST_ID, Case, Feedback, KnownPreference, Level, build_mails
+from triage.domain import Card, Decision, Label, Notice, Priority, Question, TriageError, Verdict, VerdictKind
+from triage.evals.suite.cases import Case, Feedback, KnownPreference, Level
+from triage.evals.suite.models import WatchedModels
 from triage.evals.suite.results import Observed, ObservedCall, ObservedChange
-from triage.llm.endpoint import Endpoint, Purpose
-from triage.llm.errors import ModelUnavailable
-from triage.llm.models import Model, Models, T
-from triage.llm.providers import build_chat_model
+from triage.evals.suite.sets import NEWEST_ID, build_mails
+from triage.llm.models import Models, T
 from triage.settings import Settings
-from triage.settings.model import ModelChoice, ModelSettings, Task
 from triage.settings.sections import ClassifySettings
 from triage.worker.services import Services, open_services
 from triage.worker.tasks import TASKS
 
 ACCOUNT = "eval"
 _TO_ANSWER = Decision(label=Label.RESPOND, reason="The case expects a reply.", decided_by="owner")
-
-
-class _Watched(Model):
-    def __init__(self, endpoint: Endpoint, purpose: Purpose, failures: list[TriageError]) -> None:
-        super().__init__(endpoint, purpose)
-        self._failures = failures
-
-    def structured(self, system: str, user: str, schema: type[T]) -> T:
-        try:
-            return super().structured(system, user, schema)
-        except TriageError as error:
-            self._failures.append(error)
-            raise
-
-
-class WatchedModels(Models):
-    """The daemon carries on when a model fails; an evaluation has to know that it did.
-
-    Usage is kept in memory, and the clock stands still, so the daily budget is a cap on the whole run.
-    """
-
-    def __init__(
-        self, settings: ModelSettings, build: Callable[[ModelChoice], BaseChatModel] = build_chat_model
-    ) -> None:
-        started = system_clock()
-        super().__init__(settings, None, lambda: started, build=build)
-        self._failures: list[TriageError] = []
-
-    def get(self, task: Task, account: str = "", mail_id: str | None = None) -> Model | None:
-        endpoint = self._endpoints.get(task)
-        return _Watched(endpoint, Purpose(task, account, mail_id), self._failures) if endpoint else None
-
-    def take_failure(self) -> str:
-        """How sorting or learning failed since the last look, if it did. An unavailable model is raised."""
-        failure = self._failures.pop() if self._failures else None
-        self._failures.clear()
-        if isinstance(failure, ModelUnavailable):
-            raise failure
-        return str(failure or "")
 
 
 class Recorder(InMemorySaver):
@@ -223,7 +169,7 @@ def _reply(
     return seen | {"calls": _calls(recorder.history, booked, current)}
 
 
-def _calls(history: History, booked: Meeting | None, current: MailContext) -> list[ObservedCall]:
+def _calls(history: History, booked: Booking | None, current: MailContext) -> list[ObservedCall]:
     made = []
     last = history.pending()[:1]  # the `done` that ended the run is never settled
     for call in (*(call for call in history.calls() if call.outcome not in (None, Outcome.SKIPPED)), *last):
@@ -232,9 +178,8 @@ def _calls(history: History, booked: Meeting | None, current: MailContext) -> li
             # What was booked counts, however the model spelt the time and whether or not it gave the usual length.
             start = booked.start.astimezone(current.owner.zone)
             args = args | {"start": f"{start:%Y-%m-%dT%H:%M}", "minutes": booked.minutes}
-        made.append(
-            ObservedCall(tool=call.tool, args=args, refused=call.outcome in (Outcome.REFUSED, Outcome.OVERTAKEN))
-        )
+        refused = call.outcome in (Outcome.REFUSED, Outcome.OVERTAKEN)
+        made.append(ObservedCall(tool=call.tool, args=args, refused=refused))
     return made
 
 

@@ -9,7 +9,8 @@ from pydantic import AwareDatetime, Field, ValidationError
 
 from triage.db.usage import Totals
 from triage.domain import Frozen, Label, TriageError
-from triage.evals.suite.cases import Level, first_problem, read_text
+from triage.evals.suite.cases import Level
+from triage.evals.suite.sets import first_problem, read_text
 
 NO_ANSWER = "no answer"
 
@@ -148,13 +149,9 @@ def compare(before: Run, after: Run) -> Comparison:
             if was.status != "pass" and now.status == "pass":
                 improvements.append(Difference(new.id, level, was.why))
     others = {result.id for result in (*before.results, *after.results)} - {new.id for _, new in pairs}
-    return Comparison(
-        _with_only(before, [old for old, _ in pairs]),
-        _with_only(after, [new for _, new in pairs]),
-        regressions,
-        improvements,
-        sorted(others),
-    )
+    before = _with_only(before, [old for old, _ in pairs])
+    after = _with_only(after, [new for _, new in pairs])
+    return Comparison(before, after, regressions, improvements, sorted(others))
 
 
 def _shared(result: Result, other: Result) -> Result:

@@ -6,28 +6,20 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 import memory
 import triage
 from triage.domain import Label, Postponed, TriageError, system_clock
-from triage.evals.suite.cases import (
-    Argument,
-    Case,
-    ExpectedCall,
-    ExpectedChange,
-    ExpectedDraft,
-    ExpectedTools,
-    Level,
-    build_mails,
-    first_problem,
-)
-from triage.evals.suite.playing import WatchedModels, play
+from triage.evals.suite.cases import Argument, Case, ExpectedCall, ExpectedChange, ExpectedDraft, ExpectedTools, Level
+from triage.evals.suite.models import WatchedModels
+from triage.evals.suite.playing import play
 from triage.evals.suite.results import Grade, Observed, ObservedCall, ObservedChange, Result, Run, Versions
+from triage.evals.suite.sets import build_mails
 from triage.llm.errors import BudgetSpent, ModelMisbehaved, ModelUnavailable
 from triage.llm.models import Model
 from triage.llm.prompts import render
-from triage.settings.model import TASKS, ModelChoice, ModelSettings, Task
+from triage.settings.model import TASKS, ModelSettings, Task
 from triage.settings.sections import ClassifySettings
 
 Wanted = TypeVar("Wanted")
@@ -52,7 +44,7 @@ def run_set(
 ) -> Run:
     """With no `levels`, all that the models allow. An unavailable model ends the run with an error."""
     started, settings = system_clock(), models.settings
-    left_out = _out_of_reach(settings, levels or tuple(Level))
+    left_out = _levels_without_model(settings, levels or tuple(Level))
     if levels and left_out:
         level, why = next(iter(left_out.items()))
         raise TriageError(f"the level {level} cannot be run: {why}; name one in triage.toml or with --model")
@@ -83,7 +75,7 @@ def run_set(
     )
 
 
-def _out_of_reach(settings: ModelSettings, levels: Iterable[Level]) -> dict[Level, str]:
+def _levels_without_model(settings: ModelSettings, levels: Iterable[Level]) -> dict[Level, str]:
     lacking = {level: [task for task in _NEEDS.get(level, ()) if not settings.for_task(task)] for level in levels}
     return {level: f"no model is named for {' or '.join(tasks)}" for level, tasks in lacking.items() if tasks}
 
@@ -123,7 +115,7 @@ def _grades(case: Case, levels: Collection[Level], seen: Observed, models: Watch
         grades[Level.TOOLS] = grade_tools(expect.tools, seen)
     if Level.DRAFTS in levels and expect.draft and (judge := models.get("judge")):
         grades[Level.DRAFTS] = check_draft(expect.draft, seen) or judge_draft(judge, case, expect.draft, seen)
-        models.take_failure()  # the judge's, which must not be laid on the next case
+        models.take_failure()  # the judge's, which must not count against the next case
     if Level.LEARNING in levels and expect.changes is not None:
         grades[Level.LEARNING] = grade_changes(expect.changes, seen)
     return grades
@@ -156,7 +148,7 @@ def grade_tools(expected: ExpectedTools, seen: Observed) -> Grade:
             rest = iter(ran)
             matched = all(any(_is_call(wanted, call) for call in rest) for wanted in expected.calls)
         case "subset":
-            matched = _each_has_its_own(expected.calls, ran, _is_call)
+            matched = _match_all(expected.calls, ran, _is_call)
     if matched:
         return PASS
     asked = {name for call in expected.calls for name in call.args}
@@ -176,16 +168,14 @@ def check_draft(expected: ExpectedDraft, seen: Observed) -> Grade | None:
 def grade_changes(expected: Sequence[ExpectedChange], seen: Observed) -> Grade:
     if seen.learning_failure:
         return _fail(seen.learning_failure)
-    if len(expected) == len(seen.changes) and _each_has_its_own(expected, seen.changes, _is_change):
+    if len(expected) == len(seen.changes) and _match_all(expected, seen.changes, _is_change):
         return PASS
     wanted = "; ".join(change.model_dump_json(exclude_defaults=True) for change in expected) or "no change"
     made = "; ".join(f"{each.action} {each.kind} for {each.scope}: {each.text}" for each in seen.changes) or "no change"
     return _fail(f"expected {wanted}; it made {made}")
 
 
-def _each_has_its_own(
-    wanted: Sequence[Wanted], found: Sequence[Actual], fits: Callable[[Wanted, Actual], bool]
-) -> bool:
+def _match_all(wanted: Sequence[Wanted], found: Sequence[Actual], fits: Callable[[Wanted, Actual], bool]) -> bool:
     """Whether each wanted item can be paired with a different found one (Kuhn's matching)."""
     partners: dict[int, Wanted] = {}
 
@@ -227,9 +217,7 @@ def _show_made(call: ObservedCall, asked: set[str]) -> str:
     return _show(shown) + " [refused]" * call.refused
 
 
-class Finding(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Finding(BaseModel, extra="forbid"):
     reason: str = Field(json_schema_extra={"maxLength": _REASON_CHARACTERS})
     met: bool
 
@@ -252,11 +240,8 @@ def judge_draft(judge: Model, case: Case, expected: ExpectedDraft, seen: Observe
         findings = dict(judge.structured(render("triage.evals.suite", "prompts/judge.txt"), question, schema))
     except ModelMisbehaved as error:
         return Grade(status="ungraded", why=f"the judge failed: {error}")
-    unmet = [
-        f"{text} ({findings[name].reason[:_REASON_CHARACTERS]})"
-        for name, text in criteria.items()
-        if not findings[name].met
-    ]
+    reasons = {name: finding.reason[:_REASON_CHARACTERS] for name, finding in findings.items() if not finding.met}
+    unmet = [f"{criteria[name]} ({reason})" for name, reason in reasons.items()]
     return _fail(f"not met: {'; '.join(unmet)}") if unmet else PASS
 
 
@@ -276,29 +261,3 @@ def versions() -> Versions:
 
 def _digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:12]
-
-
-def chosen_models(
-    settings: ModelSettings, model: str | None, base_url: str | None, judge: str | None, max_dollars: float | None
-) -> ModelSettings:
-    """The settings with the command's options over them. A configured judge stays, so that runs can be compared."""
-    if base_url and not model:
-        raise TriageError("--base-url needs --model beside it, as in --model openai:MODEL")
-    update: dict[str, object] = {} if max_dollars is None else {"daily_dollars": max_dollars}
-    tested = _choice("--model", model, base_url) if model else None
-    if tested:
-        update |= dict.fromkeys(("classify", "reply", "learn"), tested)
-    if judge:
-        same_server = tested and tested.provider == _choice("--judge", judge, None).provider
-        update["judge"] = _choice("--judge", judge, base_url if same_server else None)
-    elif tested and not settings.judge:
-        update["judge"] = tested
-    return settings.model_copy(update=update)
-
-
-def _choice(option: str, name: str, base_url: str | None) -> ModelChoice:
-    try:
-        return ModelChoice.model_validate({"name": name, "base_url": base_url})
-    except ValidationError as error:
-        field, _, problem = first_problem(error).partition(": ")
-        raise TriageError(f"{option if field == 'name' else '--base-url'}: {problem}") from None
