@@ -24,7 +24,7 @@ SHORT_WAITS = {
     "triage.worker.pauses.LONGEST_PAUSE": timedelta(seconds=1),
     "triage.worker.mirror.RETRY_AFTER": timedelta(seconds=0.5),
     "triage.worker.ticks.ROUTINE_SECONDS": 1,
-    "triage.llm.breaker.LONGEST_PAUSE_SECONDS": 0.5,
+    "triage.llm.endpoint.LONGEST_PAUSE_SECONDS": 0.5,
     "triage.llm.endpoint.FIRST_WAIT_SECONDS": 0.1,
     "triage.providers.google.gmail.sender._SETTLE_SECONDS": 0.5,
 }

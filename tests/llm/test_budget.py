@@ -49,10 +49,11 @@ def test_a_call_is_booked_to_its_mail_with_cache_reads_and_writes(db, clock):
     models.get("learn", "work", "m1").json([AIMessage("x")], {"type": "object"})
     with db.read() as connection:
         booked = usage.calls_for_mail(connection, "m1")
+        assert (usage.for_mail(connection, "m1").calls, usage.for_mail(connection, "m2").calls) == (1, 0)
     assert booked == [
         usage.Call("work", "m1", clock(), "learn", HAIKU, 1000, 500, 100, price(HAIKU, 1000, 100, 500, 300))
     ]
-    assert (models.spent("m1").calls, models.spent("m2").calls) == (1, 0)
+    assert models.spent().calls == 1
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ UNPRICED_DAILY_TOKENS = 2_000_000
 _POLL_SECONDS = 0.1
 
 
-def exceeded_limit(settings: ModelSettings, spent: Totals, call: Call) -> str | None:
+def _exceeded_limit(settings: ModelSettings, spent: Totals, call: Call) -> str | None:
     """The limit that this call would pass, in words."""
     tokens = call.input_tokens + call.output_tokens
     if call.dollars and spent.dollars + call.dollars > settings.daily_dollars:
@@ -63,12 +63,12 @@ class Budget:
         while True:
             with self._db.write() as connection:
                 lock(connection, "budget")
-                if not exceeded_limit(self._settings, usage.totals(connection, day), call):
+                if not _exceeded_limit(self._settings, usage.totals(connection, day), call):
                     return usage.add(connection, call)
                 # An older reservation was left by a worker that died, and may well have been billed.
                 abandoned = self._clock() - timedelta(seconds=2 * timeout_seconds)
                 spent = usage.without_reservations_since(connection, day, abandoned)
-            if limit := exceeded_limit(self._settings, spent, call):
+            if limit := _exceeded_limit(self._settings, spent, call):
                 message = f"today's model budget of {limit} does not cover another call; raise it, or wait for midnight"
                 raise BudgetSpent(message, day.end)
             if time.monotonic() > give_up_at:
@@ -83,6 +83,6 @@ class Budget:
             else:
                 usage.remove(connection, reservation)
 
-    def spent(self, mail_id: str | None) -> Totals:
+    def spent(self) -> Totals:
         with self._db.read() as connection:
-            return usage.totals(connection) if mail_id is None else usage.for_mail(connection, mail_id)
+            return usage.totals(connection)

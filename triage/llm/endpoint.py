@@ -7,15 +7,16 @@ import logging
 import random
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from triage.db.usage import Call
 from triage.deadline import deadline, remaining
 from triage.domain import Clock, TriageError
 from triage.llm import errors, providers
-from triage.llm.breaker import Breaker
 from triage.llm.budget import Budget
 from triage.llm.errors import NEEDS_OWNER, TRANSIENT, Failure, ModelMisbehaved, ModelUnavailable, ToolsUnsupported
 from triage.settings.base import SettingsError
@@ -29,6 +30,8 @@ log = logging.getLogger(__name__)
 
 FIRST_WAIT_SECONDS = 0.5
 MAX_WAIT_SECONDS = 10
+FIRST_PAUSE_SECONDS = 5
+LONGEST_PAUSE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,48 @@ def estimate_tokens(messages: Sequence[BaseMessage], *schemas: object) -> int:
     return plain // 4 + len(text) - plain
 
 
+class CircuitBreaker:
+    """While a model is down, calls fail at once, and one now and then finds out if it is back."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._cause: ModelUnavailable | None = None
+        self._pause = 0.0
+        self._until = clock()
+        self._probing = False
+
+    @property
+    def is_open(self) -> bool:
+        return self._cause is not None
+
+    @contextmanager
+    def admit(self) -> Iterator[None]:
+        """Let a call through, or raise the last one's error while the breaker is open."""
+        with self._lock:
+            if self._cause and (self._probing or self._clock() < self._until):
+                raise ModelUnavailable(str(self._cause), self._cause.needs_owner)
+            probe = self._probing = self.is_open
+        try:
+            yield
+        finally:
+            if probe:
+                self._probing = False
+
+    def open(self, cause: ModelUnavailable, at_least_seconds: float = 0) -> None:
+        with self._lock:
+            now = self._clock()
+            # Calls that fail together are one failure.
+            if self._cause is None or now >= self._until:
+                self._pause = min(max(self._pause * 2, FIRST_PAUSE_SECONDS, at_least_seconds), LONGEST_PAUSE_SECONDS)
+                self._until = now + timedelta(seconds=self._pause)
+            self._cause = cause
+
+    def close(self) -> None:
+        with self._lock:
+            self._cause, self._pause = None, 0
+
+
 class Endpoint:
     def __init__(
         self, choice: ModelChoice, budget: Budget, clock: Clock, build: Callable[[ModelChoice], BaseChatModel]
@@ -71,7 +116,7 @@ class Endpoint:
         self._budget = budget
         self._clock = clock
         self._build = build
-        self._breaker = Breaker(clock)
+        self._breaker = CircuitBreaker(clock)
         self._lock = threading.Lock()
         self._client: BaseChatModel | None = None
 

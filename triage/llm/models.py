@@ -130,9 +130,9 @@ class Models:
         endpoint = self._endpoints.get(task)
         return Model(endpoint, Purpose(task, account, mail_id)) if endpoint else None
 
-    def spent(self, mail_id: str | None = None) -> Totals:
-        """All usage on record, or one mail's."""
-        return self._budget.spent(mail_id)
+    def spent(self) -> Totals:
+        """All usage on record."""
+        return self._budget.spent()
 
     def check(self, task: Task) -> str:
         """Make one tiny call, with no mail in it, and say how it went. It fails as any call does."""
