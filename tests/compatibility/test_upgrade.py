@@ -15,7 +15,7 @@ import pytest
 from tests.support.web import stranger
 from triage.db import secrets
 from triage.settings import load_settings
-from triage.upkeep.restoring import restore
+from triage.upkeep.backups import restore
 from triage.worker.daemon import Daemon
 
 ARCHIVES = sorted(Path(__file__).parent.glob("releases/*/*.tar.xz"))

@@ -18,10 +18,10 @@ from triage.db.tables import mails, metadata, people
 OPEN_ON_CUE = """
 import sys
 import alembic.command
-from triage.upkeep.copying import open_whole
+from triage.upkeep.copying import open_database
 print(flush=True)
 sys.stdin.read()
-with open_whole(sys.argv[1]):
+with open_database(sys.argv[1]):
     pass
 """
 

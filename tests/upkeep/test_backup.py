@@ -13,7 +13,7 @@ from triage.approvals.service import Approvals, Stale
 from triage.db import bulk, credentials, secrets, workers
 from triage.db.tables import outbox
 from triage.domain import TriageError
-from triage.upkeep import copying, restoring
+from triage.upkeep import backups, copying
 from triage.upkeep.backups import back_up
 
 
@@ -27,14 +27,14 @@ def save(office, file):
 
 
 def restore(office, file, **options):
-    return restoring.restore(office.services.settings, file, clock=office.clock, **options)
+    return backups.restore(office.services.settings, file, clock=office.clock, **options)
 
 
 def restore_elsewhere(office, file, url):
     """As after the loss of the database. The caller starts the office again."""
     office.database_url = url
     settings = office.services.settings.model_copy(update={"database": url})
-    return restoring.restore(settings, file, clock=office.clock)
+    return backups.restore(settings, file, clock=office.clock)
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_a_backup_of_either_database_restores_into_either(offices, other_url, fi
     restore_elsewhere(offices, file, other_url)
     offices.start(model_that([("write_email", {"body": "Second."})]))
     [card] = mail_cards(offices)
-    assert card == before.model_copy(update={"warnings": (*before.warnings, restoring.WARNING)})
+    assert card == before.model_copy(update={"warnings": (*before.warnings, backups.WARNING)})
     assert offices.memory.history() == history
     assert found(offices, "walrus") == found(offices, "予算") == [mail.id]
     offices.verdict("feedback", "Once more for this one", card=card)
@@ -103,7 +103,7 @@ def test_what_went_out_after_the_backup_is_not_sent_again_unnoticed(office, file
     office.start(account=account).work(hours=1)
     assert len(office.sent) == 1
     assert "restored from a backup" in next(card for card in office.cards if not card.mail_id).proposal.text
-    assert [card.warnings[-1] for card in mail_cards(office)] == ([] if copy_to_sent else [restoring.WARNING])
+    assert [card.warnings[-1] for card in mail_cards(office)] == ([] if copy_to_sent else [backups.WARNING])
     if stage != "waiting":
         with pytest.raises(Stale):
             office.approvals.accept(card.id)
@@ -127,7 +127,7 @@ def test_accepting_a_restored_card_before_any_sync_is_held_by_the_copy_in_sent(o
     save(office, file)
     office.work(seconds=1)
     restore_elsewhere(office, file, spare)
-    with copying.open_whole(spare) as db:
+    with copying.open_database(spare) as db:
         approvals = Approvals(db, office.services.settings, office.clock)
         approvals.accept(approvals.card(card.id).successor)
     office.start()
@@ -177,7 +177,7 @@ def test_a_restore_that_fails_half_way_changes_nothing(offices, file, monkeypatc
     save(offices, file)
     offices.receive(subject="Later")
     before = offices.cards, count(offices, "checkpoints"), count(offices, "search")
-    monkeypatch.setattr(restoring, "_alert", lambda *_: 1 / 0)
+    monkeypatch.setattr(backups, "_alert", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         restore(offices, file, replace=True)
     assert (offices.cards, count(offices, "checkpoints"), count(offices, "search")) == before

@@ -86,8 +86,8 @@ def test_numbers_of_deleted_mail_are_not_used_again(offices, other_url):
 
 
 def test_postgres_does_not_cut_off_the_side_of_a_copy_that_waits(postgres):
-    with copying.open_whole(postgres.new_database()) as db:
-        for transaction in (bulk.snapshot, copying.alone):
+    with copying.open_database(postgres.new_database()) as db:
+        for transaction in (bulk.snapshot, copying.exclusive):
             with transaction(db) as connection:
                 assert connection.exec_driver_sql("SHOW idle_in_transaction_session_timeout").scalar() == "0"
 

@@ -10,8 +10,8 @@ from tests.support.office import model_that, write_config
 from tests.support.upkeep import count, found
 from triage.db.database import MIGRATIONS
 from triage.settings import load_settings
+from triage.upkeep.backups import restore
 from triage.upkeep.moving import move
-from triage.upkeep.restoring import restore
 
 FIXTURES = sorted(stored_format.FIXTURES.glob("*.sql"))
 each_fixture = pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)

@@ -7,7 +7,7 @@ import typer
 
 from triage.cli.output import command_group, tell
 from triage.settings import load_settings
-from triage.upkeep import backups, moving, restoring
+from triage.upkeep import backups, moving
 
 app = command_group()
 
@@ -32,7 +32,7 @@ def restore(
 ) -> None:
     """Load a backup into the configured database. Nothing in it is sent without a new approval."""
     settings = load_settings(required=False)
-    restored = restoring.restore(settings, file, replace=replace)
+    restored = backups.restore(settings, file, replace=replace)
     tell(f"Restored {restored.manifest.mails:,} mails as of {restored.manifest.made_at:%Y-%m-%d %H:%M %Z}.")
     if restored.approvals:
         tell(f"Approvals taken back, since they may have been sent: {restored.approvals}. See `triage inbox list`.")

@@ -1,1 +1,1 @@
-"""What an operator does to the stored data: back up, restore, move, and remove an account."""
+"""What an operator does to the stored data: back up, restore, move, and remove or rename an account."""

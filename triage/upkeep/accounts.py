@@ -15,15 +15,15 @@ from triage.upkeep import config, copying
 def check_known(settings: Settings, account: str) -> None:
     """An account that has left the config can still have data."""
     if account not in settings.accounts:
-        with copying.open_whole(settings.database_url) as db, db.read() as connection:
+        with copying.open_database(settings.database_url) as db, db.read() as connection:
             if not (account and bulk.has_account(connection, account)):
                 settings.account_name(account)
 
 
 def remove(settings: Settings, account: str) -> None:
     check_known(settings, account)
-    with copying.open_whole(settings.database_url) as db:
-        with copying.alone(db) as connection:
+    with copying.open_database(settings.database_url) as db:
+        with copying.exclusive(db) as connection:
             copying.refuse_moved(db, connection)
             bulk.delete_account(connection, account)
             _edit_config(settings, account, None)
@@ -41,7 +41,7 @@ def rename(settings: Settings, old: str, new: str) -> None:
         settings.account_name(new)
     elif new in settings.accounts:
         raise TriageError(f"{FILE_NAME} already has an account named {new}")
-    with copying.open_whole(settings.database_url) as db, copying.alone(db) as connection:
+    with copying.open_database(settings.database_url) as db, copying.exclusive(db) as connection:
         copying.refuse_moved(db, connection)
         if bulk.has_owners_work(connection, new) or (old in settings.accounts and bulk.has_account(connection, new)):
             raise TriageError(

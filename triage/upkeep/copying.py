@@ -23,7 +23,7 @@ from triage.domain import TriageError
 
 
 @contextmanager
-def open_whole(url: str) -> Iterator[Database]:
+def open_database(url: str) -> Iterator[Database]:
     """With LangGraph's tables too, which are otherwise made at their first use."""
     with closing(Database(url)) as db:
         with open_checkpoints(db):
@@ -31,7 +31,7 @@ def open_whole(url: str) -> Iterator[Database]:
         yield db
 
 
-def shown(url: str) -> str:
+def display_url(url: str) -> str:
     """Without its password."""
     if url.startswith("sqlite"):
         return url.removeprefix("sqlite:///")
@@ -39,7 +39,7 @@ def shown(url: str) -> str:
 
 
 @contextmanager
-def alone(db: Database) -> Iterator[Connection]:
+def exclusive(db: Database) -> Iterator[Connection]:
     """A transaction during which nothing else writes, and no worker is running or can start."""
     with db.read() as connection:
         _refuse_workers(db, connection)  # before the locks, which would stall a running one
@@ -52,14 +52,14 @@ def alone(db: Database) -> Iterator[Connection]:
 def _refuse_workers(db: Database, connection: Connection) -> None:
     if workers.alive(connection):
         raise TriageError(
-            f"a worker is running on {shown(db.url)}; stop it first "
+            f"a worker is running on {display_url(db.url)}; stop it first "
             f"(one that was killed counts for {workers.SILENT_AFTER.seconds} seconds more)"
         )
 
 
 def refuse_moved(db: Database, connection: Connection) -> None:
     if place := key_values.get(connection, "", key_values.MOVED):
-        raise TriageError(f"{shown(db.url)} was moved to {place}; name that in `database` or TRIAGE_DATABASE")
+        raise TriageError(f"{display_url(db.url)} was moved to {place}; name that in `database` or TRIAGE_DATABASE")
 
 
 def copy(source: Connection, target: Connection, *, with_credentials: bool) -> None:

@@ -26,20 +26,20 @@ class Moved:
 
 def move(settings: Settings, destination: str, clock: Clock = system_clock) -> Moved:
     url = _url(destination, settings.home)
-    place = copying.shown(url)
+    place = copying.display_url(url)
     if url == settings.database_url:
         raise TriageError(f"the data is already in {place}")
-    with copying.open_whole(settings.database_url) as old, copying.open_whole(url) as new:
+    with copying.open_database(settings.database_url) as old, copying.open_database(url) as new:
         # Before any lock is taken, since the two may be one database under two names.
         with old.read() as source, new.read() as target:
             copying.refuse_moved(old, source)
             _refuse_occupied(new, target)
             if not bulk.has_data(source):
                 raise TriageError(f"there is nothing to move yet; name {place} in `database` instead")
-        with copying.alone(old) as source:
+        with copying.exclusive(old) as source:
             copying.refuse_moved(old, source)
             # The copy is committed first: a crash between the two leaves the old database whole and in use.
-            with copying.alone(new) as target:
+            with copying.exclusive(new) as target:
                 _refuse_occupied(new, target)
                 copying.copy(source, target, with_credentials=True)
                 mails = bulk.count_mails(target)
@@ -55,7 +55,7 @@ def _url(destination: str, home: Path) -> str:
         make_url(url)
     except (ValidationError, ArgumentError, ValueError):
         raise TriageError('name the new database like "postgresql://user@host/name", or as "sqlite"') from None
-    return f"sqlite:///{Path(copying.shown(url)).expanduser().absolute()}" if url.startswith("sqlite") else url
+    return f"sqlite:///{Path(copying.display_url(url)).expanduser().absolute()}" if url.startswith("sqlite") else url
 
 
 def _default(home: Path) -> str:
@@ -65,7 +65,7 @@ def _default(home: Path) -> str:
 def _refuse_occupied(db: Database, connection: Connection) -> None:
     """What an earlier move left behind may be overwritten, which is how one moves back."""
     if bulk.has_data(connection) and not key_values.get(connection, "", key_values.MOVED):
-        raise TriageError(f"{copying.shown(db.url)} already holds data; move into an empty database")
+        raise TriageError(f"{copying.display_url(db.url)} already holds data; move into an empty database")
 
 
 def _abandon(connection: Connection, place: str, clock: Clock) -> None:
