@@ -219,6 +219,7 @@ class Mail(Frozen):
     run: int = 0  # a correction starts the next run
     key: str | None = None  # its place in the mailbox
     remote_thread: str | None = None  # the provider's own thread id
+    folder: str = ""  # the folder or label in which it arrived. Empty for the inbox
 
     def withheld(self, withholds: Callable[[str], bool]) -> bool:
         """Whether it is from, or is the owner's own to, someone whose mail never goes to a model."""

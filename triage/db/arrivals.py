@@ -96,6 +96,7 @@ class Arrival:
     can_wait: bool = False  # other mail is triaged first
     key: str | None = None
     remote_thread: str | None = None
+    folder: str = ""
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,7 @@ def insert(connection: Connection, account: str, owner: Owner, arrival: Arrival)
         "answered_at": answered_at,
         "key": arrival.key,
         "remote_thread": arrival.remote_thread,
+        "folder": arrival.folder,
         "triaged": arrival.triaged,
         "open": arrival.triaged,
         "run": 0,

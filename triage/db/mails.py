@@ -151,4 +151,5 @@ def _mail(row: Row[Any]) -> Mail:
         run=row.run,
         key=row.key,
         remote_thread=row.remote_thread,
+        folder=row.folder,
     )

@@ -1,4 +1,4 @@
-"""A card can hold several steps, and a failed step has a typed cause. Long threads are read through indexes."""
+"""A card can hold several steps, a failed step has a typed cause, a mail has a folder, and threads have indexes."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -16,6 +16,7 @@ def upgrade() -> None:
     _split_meetings()
     _mark_known_clashes()
     op.add_column("accounts", sa.Column("aliases_at", sa.DateTime))
+    op.add_column("mails", sa.Column("folder", sa.Text, nullable=False, server_default=""))
     _index_threads()
 
 
