@@ -1,13 +1,15 @@
 """The languages of mail. Each is a pack: one TOML file in this folder, whose keys en.toml explains."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import cast
 
+from triage.languages import identifier
 from triage.languages.pack import Pack, Template, load
 from triage.languages.patterns import Vocabulary as Vocabulary
 from triage.languages.patterns import groups as groups
@@ -15,6 +17,9 @@ from triage.languages.patterns import groups as groups
 DEFAULT = "en"
 FOLDER = Path(__file__).parent
 _SAMPLE_CHARS = 1000
+_NO_WORDS = re.compile(r"\{\w+\}|https?://\S+|(?<!\S)\S+@\S+")  # {me} in a sign-off, links and addresses
+_CLEAR_LEAD = 2  # in common words
+_TIME_WORDS = ("days.relative", "days.week", "days.weekday_alone", "times.part_of_day", "meetings.asks")
 
 
 @cache
@@ -61,15 +66,34 @@ def vocabularies() -> Iterator[Vocabulary]:
 
 
 def detect(text: str) -> Pack:
-    """The language whose script the text has, or else the one with most common words in it. A tie is English."""
-    for pack in packs().values():
-        if pack.script and pack.script.search(text):
-            return pack
-    candidates = [pack for pack in packs().values() if "cues.common_words" in pack.patterns]
-    if len(candidates) == 1:
-        return candidates[0]
-    sample = re.sub(r"\{\w+\}", "", text[:_SAMPLE_CHARS].lower())  # {me} in a sign-off is no word
-    return max(candidates, key=lambda pack: len(set(vocabulary(pack.code)["cues.common_words"].findall(sample))))
+    """The pack that fits the text best. A tie is English."""
+    scores = _scores(_sample(text))
+    return packs()[max(scores, key=scores.__getitem__)]
+
+
+def language_of(text: str) -> str:
+    """The ISO 639-1 code of the text's language, with a pack or without. Empty if the text is too short to tell."""
+    sample = _sample(text)
+    return identifier.identify(sample, _scores(sample), packs())
+
+
+def _sample(text: str) -> str:
+    return _NO_WORDS.sub(" ", text[:_SAMPLE_CHARS].lower().replace("’", "'"))
+
+
+def _scores(sample: str) -> dict[str, float]:
+    """By code, how many of the language's words the text has. Languages that have a word in common share it."""
+    found = {code: set(vocabulary(code)["cues.common_words"].findall(sample)) for code in packs()}
+    owners = Counter(word for words in found.values() for word in words)
+    scores = {code: sum(1 / owners[word] for word in words) for code, words in found.items()}
+    for code, pack in packs().items():
+        if pack.script:
+            scores[code] += len(pack.script.findall(sample)) / 2
+    second, best = sorted([0.0, *scores.values()])[-2:]
+    if best - second < _CLEAR_LEAD and re.search(r"\d|\?", sample):  # "Dispo demain 14h ?" has no common word.
+        for code in scores:
+            scores[code] += sum(vocabulary(code).has(key, sample[:300]) for key in _TIME_WORDS)
+    return scores
 
 
 def writable(code: str) -> Pack:
@@ -88,8 +112,21 @@ def reply_language(text: str) -> str:
     return pack.code if pack.distinctive.search(text) else DEFAULT
 
 
-def template(code: str) -> Template:
-    return cast(Template, writable(code).template)
+def template(code: str, *, familiar: bool = False) -> Template:
+    formal = cast(Template, writable(code).template)
+    if familiar and formal.familiar:
+        return formal.model_copy(update=formal.familiar.model_dump(exclude_defaults=True))
+    return formal
+
+
+def is_familiar(code: str, texts: Iterable[str]) -> bool:
+    """Whether people say "du" and not "Sie". The first text that shows it decides, and in doubt they are formal."""
+    words = vocabulary(writable(code).code)
+    for text in texts:
+        familiar, formal = (len(words[f"address.{key}"].findall(text[:5000])) for key in ("familiar", "formal"))
+        if familiar != formal:
+            return familiar > formal
+    return False
 
 
 def write_date(day: date, pattern: str, code: str) -> str:

@@ -15,10 +15,11 @@ _TABLES = {
     r"days\.which": "this|coming|next|after_next|last",
     r"days\.context": "week_of|before|by|after|onwards",
     r"days\.week_part": "[0-6]-[0-6]",
-    r"times\.part_of_day": r"\d\d?-\d\d?",
+    r"times\.(part_of_day|meal)|days\.month_part": r"\d\d?-\d\d?",
     r"times\.zone": r"\w+(/[\w-]+)+",
-    r"meetings\.rewrite": ".*",
-    r"snooze\.unit|days\.(relative|soon)|times\.(\w+_words|fraction|fixed_length)|answers\.ordinal": r"-?\d+",
+    r"meetings\.(rewrite|spelling)": ".*",
+    r"snooze\.unit|days\.(relative|soon|shift|weeks_ahead)|answers\.ordinal": r"-?\d+",
+    r"times\.(\w+_words|fraction|fixed_length)": r"-?\d+",
     r"define\.(weekday|month)_(name|abbr)": r"[1-9]|1[0-2]",
 }
 
@@ -30,6 +31,19 @@ def _only(*names: str) -> AfterValidator:
         return sentence
 
     return AfterValidator(check)
+
+
+class Familiar(BaseModel):
+    """The sentences that differ between people who are on familiar terms."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    greeting: Annotated[str, _only("name", "me")] = ""
+    sign_off: Annotated[str, _only("name", "me")] = ""
+    offer: Annotated[str, _only("times")] = ""
+    offer_one: Annotated[str, _only("times")] = ""
+    booked: Annotated[str, _only("time")] = ""
+    nudge: Annotated[str, _only("date")] = ""
 
 
 class Template(BaseModel):
@@ -44,6 +58,7 @@ class Template(BaseModel):
     date_format: str
     day_format: str
     dash: str
+    familiar: Familiar | None = None
 
 
 class Pack(BaseModel):
@@ -57,6 +72,8 @@ class Pack(BaseModel):
     distinctive: re.Pattern[str] = re.compile("")
     spaces: bool = True
     ascii: bool = False
+    accents_optional: bool = False
+    next_means_next_week: bool = False
     mixes_with: list[Literal["en"]] = []
     template: Template | None = None
 

@@ -1,6 +1,7 @@
 """Turning the patterns of several packs into regular expressions, each when it is first needed."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import count
@@ -12,6 +13,8 @@ _WHOLE_WORD_SECTIONS = ("cues", "categories")
 _TIME_SECTIONS = ("meetings", "days", "times", "snooze")
 _MOST_NESTING = 10
 _NEVER = "(?!)"
+_SPELLED_OUT = {"ä": "ae?", "ö": "oe?", "ü": "ue?", "ß": "ss", "œ": "oe"}
+_ACCENTED = re.compile(r"\\.|\[(?:\\.|[^\]])*\]|(?P<behind>\(\?<[=!](?:[^()]|\([^()]*\))*\))|(?P<letter>[ß-ž])")
 # The groups without which a key's match has no meaning.
 _NEEDED_GROUPS = {
     "rules.working_hours": {"to"},
@@ -22,6 +25,10 @@ _NEEDED_GROUPS = {
     "days.day_of_month": {"day"},
     "days.later": {"number"},
     "days.weekday_alone": {"weekday"},
+    "days.month_alone": {"month"},
+    "days.week_number": {"number"},
+    "times.place_time": {"place"},
+    "times.located": {"place"},
     "times.range": {"start", "end"},
     "snooze.delay": {"number", "unit"},
     "facts.date": {"day", "month"},
@@ -35,6 +42,7 @@ class Vocabulary(dict[str, re.Pattern[str]]):
     """By "section.key", one expression that matches what any of the packs has under that key."""
 
     def __init__(self, packs: Sequence[Pack], shared: Pack) -> None:
+        self.language = packs[0]
         self._packs, self._shared = [*packs, shared], shared
         self.each: Callable[[str], list[tuple[str, re.Pattern[str]]]] = cache(self._each)
 
@@ -88,6 +96,8 @@ class Vocabulary(dict[str, re.Pattern[str]]):
 
         pattern = re.sub(r"\n *", "", re.sub(r"(?:\n *| )\| ", "|", pattern))
         pattern = re.sub(r"(\\.|\[(?:\\.|[^\]])*\])|\((?!\?)", lambda match: match[1] or "(?:", pattern)
+        if pack.accents_optional:
+            pattern = _with_plain_letters(pattern)
         return re.sub(r"\{([a-z_.]+)\}", placeholder, pattern)
 
     def _compile(self, source: str, key: str) -> re.Pattern[str]:
@@ -107,6 +117,21 @@ class Vocabulary(dict[str, re.Pattern[str]]):
 def groups(match: re.Match[str]) -> dict[str, str]:
     """What the named groups matched. Of several with one name, the first counts."""
     return {name.partition("__")[0]: text for name, text in reversed(match.groupdict().items()) if text is not None}
+
+
+def _with_plain_letters(pattern: str, *, one_letter: bool = False) -> str:
+    """Let "é" match "e" too, and "ü" match "ue". A look-behind must keep its width."""
+
+    def either(match: re.Match[str]) -> str:
+        if match["behind"]:
+            return match[0][:4] + _with_plain_letters(match[0][4:], one_letter=True)
+        if not (letter := match["letter"]):
+            return match[0]
+        if letter in _SPELLED_OUT and not one_letter:
+            return f"(?:{letter}|{_SPELLED_OUT[letter]})"
+        return f"[{letter}{unicodedata.normalize('NFD', letter)[0]}]"
+
+    return _ACCENTED.sub(either, pattern)
 
 
 def _edges(pack: Pack, key: str) -> str:

@@ -177,8 +177,10 @@ def find_times(words: Vocabulary, text: str, *, office_hours: bool = True) -> li
     """The times in normalised text. With `office_hours`, "3:00" is in the afternoon."""
 
     def clock(written: str) -> timedelta:
-        digits = [*(re.findall(r"\d+", written) or [words.label("times.hour_words", written)]), "0"]
-        hour, minute = int(digits[0]), int(words.label("times.fraction", written) or digits[1])
+        added = sum(int(words.label("times.fraction", each[0])) for each in words["times.fraction"].finditer(written))
+        rest = re.sub(r"(\d)(\d\d)(?!\d)", r"\1:\2", words["times.fraction"].sub(" ", written))
+        digits = [*(re.findall(r"\d+", rest) or [words.label("times.hour_words", rest)]), "0"]
+        hour, minute = int(digits[0]), int(digits[1])
         if hour > 24 or minute > 59:
             raise ValueError("no such time")
         if words.has("times.pm", written):
@@ -187,7 +189,7 @@ def find_times(words: Vocabulary, text: str, *, office_hours: bool = True) -> li
             hour %= 12
         elif office_hours and hour < FIRST_MORNING_HOUR and not digits[0].startswith("0"):
             hour += 12
-        return timedelta(hours=hour, minutes=minute)
+        return timedelta(hours=hour, minutes=minute + added)
 
     def between(match: re.Match[str]) -> Hours:
         parts = groups(match)
