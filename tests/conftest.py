@@ -12,8 +12,10 @@ from tests.support.clock import FakeClock
 from tests.support.databases import Templates
 from tests.support.office import Office
 from tests.support.postgres import Postgres
+from tests.support.servers import missing
 from triage.db.database import Database
 from triage.domain import Proposal
+from triage.encoder import Encoder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -63,12 +65,14 @@ def pytest_collection_modifyitems(items):
 
 
 def _make_private(monkeypatch, home):
-    """No test sees the developer's home, keys or endpoints."""
+    """No test sees the developer's home, keys, endpoints or encoder, and none downloads a model."""
     prefixes = ("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_", "OTEL_")
     for name in list(os.environ):
         if name.startswith((*prefixes, "TRIAGE_DATABASE", "TRIAGE_SECRET_KEY", "TRIAGE_WEIGHTS")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("TRIAGE_HOME", str(home))
+    monkeypatch.setenv("TRIAGE_CACHE", str(home.with_name("cache")))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -136,6 +140,15 @@ def corpus(pytestconfig):
     if not os.environ.get("TRIAGE_TEST_CORPUS"):
         pytest.skip("TRIAGE_TEST_CORPUS does not name a folder of public mail")
     return pytestconfig.invocation_params.dir / os.environ["TRIAGE_TEST_CORPUS"]
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The real one. For a command or a daemon to find it, set TRIAGE_CACHE to `encoder.folder.parent`."""
+    found = Encoder(Path(__file__).parents[1] / ".tools/cache")
+    if not found.load():
+        missing("the encoder, which .ci/install-embeddings fetches,")
+    return found
 
 
 @pytest.fixture

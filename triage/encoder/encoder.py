@@ -1,0 +1,181 @@
+"""The encoder in a cache folder that homes and processes share: fetching it, loading it and telling of it."""
+
+import logging
+import os
+import shutil
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
+
+from triage.deadline import deadline, remaining
+from triage.domain import TriageError
+from triage.encoder import files
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from triage.encoder.model import Model
+
+log = logging.getLogger(__name__)
+
+FETCH_SECONDS = 3600.0
+_FIRST_RETRY_SECONDS = 15 * 60  # doubles with each failure, since a try can cost the whole download
+_LAST_RETRY_SECONDS = 24 * 3600
+_ALONE = "mail is sorted by its signals alone"
+
+
+@dataclass(frozen=True)
+class EncoderStatus:
+    state: Literal["off", "not fetched", "fetching", "ready", "failed"]
+    detail: str
+
+
+OFF = EncoderStatus("off", f'memory.embedding_model is "none", so {_ALONE}')
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("TRIAGE_CACHE") or user_cache_path("triage")).expanduser().absolute()
+
+
+class Encoder:
+    """Safe to use from many threads and processes. Only `fetch` downloads anything."""
+
+    name = f"{files.NAME} {files.EDITION}"  # vectors are comparable only under one name
+
+    def __init__(self, folder: Path | None = None) -> None:
+        """`folder` is the cache, in which the encoder has a folder of its own."""
+        self.folder = (folder or cache_folder()) / files.EDITION
+        self._scratch = self.folder.with_suffix(".part")
+        self._lock_file = self.folder.with_suffix(".lock")
+        self._failure_file = self.folder.with_suffix(".failures")  # a line each, for other processes too
+        self._unwritten_failure: tuple[float, list[str]] = (0.0, [])
+        self._loading = threading.Lock()
+        self._model: Model | None = None
+        self._unusable = ""  # why loading failed, where fetching again would not help
+
+    def encode(self, text: str) -> "NDArray[np.float32] | None":
+        """384 numbers of unit length for the text's first 128 tokens, or None while the encoder is not there."""
+        return self._model.encode(text) if self.load() and self._model else None
+
+    def load(self) -> bool:
+        """Whether texts can be encoded. Once true, it stays so."""
+        with self._loading:
+            if self._model is None and not self._unusable and files.is_whole(self.folder):
+                try:
+                    if files.is_whole(self.folder, thorough=True):
+                        from triage.encoder.model import Model
+
+                        self._model = Model(self.folder)
+                    else:
+                        log.warning("the encoder's files are damaged, and will be fetched again")
+                        files.mark_damaged(self.folder)
+                except Exception as error:  # the runtime's errors share no other base
+                    self._unusable = _one_line(error)
+                    log.warning("the encoder could not be loaded", extra={"cause": self._unusable})
+            return self._model is not None
+
+    def status(self) -> EncoderStatus:
+        """Loads and changes nothing."""
+        if self._unusable:
+            return EncoderStatus("failed", f"it could not be loaded ({self._unusable}), so {_ALONE}")
+        if self._model or files.is_whole(self.folder):
+            return EncoderStatus("ready", f"{files.NAME} is in {self.folder}")
+        if self._is_being_fetched():
+            return EncoderStatus("fetching", f"it is being downloaded; until then {_ALONE}")
+        if _offline():
+            return EncoderStatus("not fetched", f"HF_HUB_OFFLINE forbids the download, so {_ALONE}")
+        if causes := self._failures()[1]:
+            again = "it is tried again later, or now with `triage doctor --fetch`"
+            return EncoderStatus("failed", f"it could not be fetched ({causes[-1]}), so {_ALONE}; {again}")
+        when = "on first need, or now with `triage doctor --fetch`"
+        return EncoderStatus("not fetched", f"it is fetched {when} ({files.SIZES}); until then {_ALONE}")
+
+    def is_due(self) -> bool:
+        """Whether to fetch it unasked: it is missing, and no try has failed lately."""
+        if self._model or self._unusable or _offline() or files.is_whole(self.folder):
+            return False
+        failed_at, causes = self._failures()
+        pause = min(_FIRST_RETRY_SECONDS * 2 ** len(causes[1:]), _LAST_RETRY_SECONDS)
+        return abs(time.time() - failed_at) >= pause  # the clock may have stepped back
+
+    def fetch(self, progress: bool = False) -> None:
+        """Download and convert it, unless it is there and whole. `progress` draws a bar on standard error."""
+        if files.is_whole(self.folder, thorough=True):
+            return
+        try:
+            if _offline():
+                raise TriageError("HF_HUB_OFFLINE forbids the download")
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            with deadline(FETCH_SECONDS), FileLock(self._lock_file, timeout=remaining()):
+                if not files.is_whole(self.folder, thorough=True):  # another process may have just finished
+                    self._install(progress)
+        except Timeout as error:
+            raise TriageError("the encoder could not be fetched: another process is still downloading it") from error
+        except (TriageError, OSError) as error:
+            self._note_failure(_one_line(error))
+            raise TriageError(f"the encoder could not be fetched: {_one_line(error)}") from error
+
+    def _install(self, progress: bool) -> None:
+        from triage.encoder.download import download
+
+        _remove(self._scratch)  # left by a process that was killed
+        self._scratch.mkdir()
+        try:
+            download(self._scratch, progress)
+            from triage.encoder.conversion import convert
+
+            convert(self._scratch / files.WEIGHTS, self._scratch)
+            (self._scratch / files.WEIGHTS).unlink()
+            files.write_manifest(self._scratch)
+            _remove(self.folder)
+            self._scratch.rename(self.folder)
+        finally:
+            _remove(self._scratch)
+        self._failure_file.unlink(missing_ok=True)
+        self._unwritten_failure, self._unusable = (0.0, []), ""
+
+    def _is_being_fetched(self) -> bool:
+        try:
+            if self._scratch.exists():
+                with FileLock(self._lock_file, timeout=0):
+                    pass
+        except OSError as error:
+            return isinstance(error, Timeout)
+        return False
+
+    def _failures(self) -> tuple[float, list[str]]:
+        """When the last try failed, and the cause of each failure."""
+        with suppress(OSError):
+            written = self._failure_file.stat().st_mtime, self._failure_file.read_text("utf-8", "replace").splitlines()
+            return max(written, self._unwritten_failure)
+        return self._unwritten_failure
+
+    def _note_failure(self, cause: str) -> None:
+        causes = [*self._failures()[1][-9:], cause]
+        try:
+            self._failure_file.write_text("\n".join(causes), "utf-8")
+        except OSError:
+            self._unwritten_failure = time.time(), causes
+
+
+def _offline() -> bool:
+    """Hugging Face's own switch."""
+    return os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "true", "yes")
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:200] or type(error).__name__
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
