@@ -11,17 +11,17 @@ from triage.db.credentials import Kind
 from triage.db.database import Database
 from triage.domain import system_clock
 from triage.settings import Settings
-from triage.web.access import Site
+from triage.web.access import WebServices
 
 
 def measure(url):
     with closing(Database(url)) as db:
         with db.write() as connection:
             secrets = [credentials.issue(connection, Kind.TOKEN, system_clock())[1] for _ in range(1000)]
-        site, times = Site(Settings(), db, system_clock), []
+        services, times = WebServices(Settings(), db, system_clock), []
         for secret in secrets:
             start = time.perf_counter()
-            assert site.admit(Kind.TOKEN, secret)
+            assert services.admit(Kind.TOKEN, secret)
             times.append(1000 * (time.perf_counter() - start))
     median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     print(f"{url.partition(':')[0]}: median {median:.2f} ms, p95 {p95:.2f} ms, among {len(secrets):,} tokens")

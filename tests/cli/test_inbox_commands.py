@@ -121,7 +121,7 @@ def test_a_mistake_gets_one_line_and_a_failing_exit(office, arguments, cause):
     [
         ([("20300305T103000Z", "20300305T120000Z")], "Clashes with Tue 5 Mar, 10:30–12:00 UTC."),
         ([("20300305T100000Z", "20300305T110000Z")], "may be this invitation itself"),
-        ([("20300305T110000Z", "20300305T120000Z")], "You are free then."),
+        ([("20300305T110000Z", "20300305T120000Z")], "You are free on Tue 5 Mar, 10:00–11:00 UTC."),
         (None, "not known whether you are free then: no calendar is set up."),
     ],
 )
@@ -130,6 +130,18 @@ def test_an_invitation_is_shown_with_its_time_and_any_clash(office, busy, findin
     office.start(busy=busy).receive(attachments={"invite.ics": ical.calendar("METHOD:REQUEST", event)})
     printed = triage("inbox", "show", office.card.id).stdout
     assert "Invitation: Review, Tue 5 Mar, 10:00–11:00 UTC" in printed and finding in printed
+
+
+@pytest.mark.parametrize(
+    ("lines", "why"),
+    [
+        (["DTSTART;TZID=Atlantis:20300305T100000"], "event 1 is in the unknown time zone 'Atlantis'."),
+        (["DTSTART:20300305T100000Z", "DESCRIPTION:" + "x" * 250_000], "it is too long"),
+    ],
+)
+def test_an_invitation_that_cannot_be_read_says_why(office, lines, why):
+    office.start().receive(attachments={"invite.ics": ical.calendar("METHOD:REQUEST", ical.event(*lines))})
+    assert f"The invitation in this mail cannot be read: {why}" in triage("inbox", "show", office.card.id).stdout
 
 
 def test_a_nudge_is_listed_by_its_recipient(office):

@@ -9,7 +9,7 @@ from triage.providers.google.access import GoogleAccess
 from triage.providers.google.gmail.mailbox import GmailMailbox
 from triage.settings import load_settings
 
-COMMAND = [sys.executable, "-c", "from triage.cli.login import app; app()", "--no-browser"]
+COMMAND = [sys.executable, "-m", "triage", "login", "--no-browser"]
 
 
 def test_a_headless_server_signs_in_by_a_pasted_address(tmp_path):

@@ -12,7 +12,7 @@ import psutil
 from tests.support.servers import wait_for
 
 _forking = multiprocessing.get_context("forkserver")
-_PRELOADED = ["triage.cli.main", "triage.cli.run", "triage.cli.worker", "langchain_openai", "openai.resources"]
+_PRELOADED = ["triage.cli.main", "triage.cli.run", "langchain_openai", "openai.resources"]
 _PRELOADED += ["langgraph.checkpoint.postgres", "langgraph.checkpoint.sqlite", "langgraph.store.postgres"]
 _PRELOADED += ["langgraph.store.sqlite", "alembic.command", "genai_prices.data", "tests.faults.tampering"]
 _PRELOADED += ["googleapiclient.discovery", "requests", "icalendar", "recurring_ical_events", "imapclient"]

@@ -37,7 +37,8 @@ def test_a_costly_calendar_is_refused(name, small_budget):
 @pytest.mark.parametrize("name", ZONES)
 def test_an_invitation_in_a_costly_zone_is_refused(name, small_budget):
     assert len(ZONES[name]) < MAX_CHARACTERS
-    assert read_invitation(ZONES[name], ZONE) is None
+    with pytest.raises(CalendarError, match=r"takes too long|too many time zones"):
+        read_invitation(ZONES[name], ZONE)
 
 
 @pytest.mark.parametrize("name", ["many hourly series", "many rules in one event", "series that never match"])

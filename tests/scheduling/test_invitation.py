@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import icalendar
 import pytest
 from hypothesis import given
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from tests.contract.calendar import MEETING, UID, ZONE, at, span
 from tests.support.ical import calendar, event, times
 from triage.domain import Address
+from triage.scheduling.calendar import CalendarError
 from triage.scheduling.invitation import Invitation, read_invitation, to_ical
 
 HOUR = times(at(3, 10), at(3, 11))
@@ -33,25 +36,31 @@ def test_a_cancelled_series_is_told_apart():
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        "",
-        calendar(),
-        calendar("METHOD:REPLY", event(*HOUR)),
-        calendar(event("DTSTART:soon")),
-        calendar(event("DTSTART;VALUE=DATE:99991231")),
-        calendar(event(*HOUR, "DESCRIPTION:" + "x" * 300_000)),
-    ],
-    ids=["empty", "no event", "an answer", "bad date", "last day", "huge"],
+    "text", ["", calendar(), calendar("METHOD:REPLY", event(*HOUR))], ids=["empty", "no event", "an answer"]
 )
 def test_anything_else_is_no_invitation(text):
     assert read_invitation(text, ZONE) is None
+
+
+@pytest.mark.parametrize(
+    ("lines", "why"),
+    [
+        (["DTSTART:soon"], "unreadable DTSTART"),
+        (["DTSTART;VALUE=DATE:99991231"], "not a valid time"),
+        (["DTSTART:22000101T100000Z"], "after the year 2100"),
+        ([*HOUR, "DESCRIPTION:" + "x" * 300_000], "too long"),
+    ],
+)
+def test_an_invitation_that_cannot_be_read_is_refused_with_the_reason(lines, why):
+    with pytest.raises(CalendarError, match=why):
+        read_invitation(calendar(event(*lines)), ZONE)
 
 
 LINES = [*HOUR, "DURATION:-PT1H", "DTSTART:100000", "DTEND;VALUE=DATE:20260304", "RRULE:x", "END:VEVENT", "UID:b", ":"]
 
 
 @given(st.lists(st.sampled_from(LINES) | st.text(max_size=20), max_size=5))
-def test_reading_never_raises(lines):
-    found = read_invitation(calendar(event(*lines)), ZONE)
-    assert found is None or found.span.start <= found.span.end
+def test_reading_raises_nothing_but_a_calendar_error(lines):
+    with suppress(CalendarError):
+        found = read_invitation(calendar(event(*lines)), ZONE)
+        assert found is None or found.span.start <= found.span.end

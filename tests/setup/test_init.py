@@ -9,7 +9,7 @@ from tests.support.maildir import deliver, make_maildir
 from tests.support.mails import OWNER, raw_mail
 from tests.support.radicale import Radicale
 from tests.support.servers import free_port
-from triage.cli.prompts import Prompts
+from triage.cli.init import Prompts
 from triage.db.database import Database
 from triage.domain import system_clock
 from triage.providers.google.access import GoogleAccess

@@ -3,8 +3,7 @@
 from datetime import datetime
 from functools import partial
 
-from triage.cli import serving
-from triage.cli.run import serve
+from triage.cli import run
 from triage.settings import load_settings
 from triage.worker import ticks
 
@@ -21,6 +20,6 @@ def clock_of(home):
 if __name__ == "__main__":
     settings = load_settings()
     ticks.ROUTINE_SECONDS = 0.2
-    serving.open_services = partial(serving.open_services, clock=clock_of(settings.home))
-    with serving.daemon_for(settings) as daemon:
-        serve(daemon, 0, partial(print, flush=True))
+    run.open_services = partial(run.open_services, clock=clock_of(settings.home))
+    with run.daemon_for(settings) as daemon:
+        run.serve(daemon, 0, partial(print, flush=True))

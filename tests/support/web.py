@@ -44,8 +44,8 @@ def signed_in(office, *accounts, app=None):
     """A browser that has followed a link, and sends the CSRF header as the pages do."""
     client = stranger(office, app)
     assert client.get(new_link(office, *accounts)).status_code == 303
-    this_site = client.app.state.site
-    client.headers["X-CSRF-Token"] = this_site.admit(Kind.SESSION, client.cookies[this_site.cookie]).csrf
+    services = client.app.state.services
+    client.headers["X-CSRF-Token"] = services.admit(Kind.SESSION, client.cookies[services.cookie]).csrf
     return client
 
 

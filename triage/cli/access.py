@@ -1,4 +1,4 @@
-"""`triage link` and `triage token`: sign-in links, API tokens, and the browsers that are signed in."""
+"""Credentials: `triage link` and `token` for the web inbox, and `triage login` for an account's provider."""
 
 import socket
 from contextlib import closing
@@ -16,16 +16,13 @@ from triage.db.database import Database
 from triage.domain import Clock, NotFound, TriageError, system_clock
 from triage.settings import Settings, load_settings
 
-app = command_group()
 tokens = command_group("Make, list and revoke API tokens. Sessions and sign-in links are listed and revoked here too.")
-app.add_typer(tokens, name="token")
 
 
 Accounts = Annotated[list[str] | None, typer.Option("--account", help="Limit it to this account. May be repeated.")]
 PortOption = Annotated[int | None, typer.Option(min=0, max=65535, help="Overrides web.port. 0 picks a free one.")]
 
 
-@app.command()
 def link(account: Accounts = None) -> None:
     """Print a link that signs in to the web inbox."""
     settings = load_settings()
@@ -123,3 +120,17 @@ def _scope(credential: Credential) -> str:
 
 def _record(credential: Credential) -> dict[str, object]:
     return {key: it.isoformat() if isinstance(it, datetime) else it for key, it in asdict(credential).items()}
+
+
+def login(
+    account: AccountOption = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Sign in on another device, and paste the address that it ends at.")
+    ] = False,
+) -> None:
+    """Sign in to the account's provider, where that takes no password. A running daemon picks the sign-in up."""
+    from triage.providers.connections import connections_of  # slow to import
+
+    settings = load_settings()
+    with connections_of(settings, settings.account_name(account)) as connections:
+        connections.sign_in(browser=not no_browser, say=tell, ask=lambda question: typer.prompt(question, err=True))

@@ -5,8 +5,9 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 
 from triage.approvals.service import Approvals
-from triage.cli.output import tell
+from triage.cli.output import show, tell
 from triage.db.database import Database
+from triage.domain import Mail
 from triage.settings import load_settings
 
 
@@ -24,4 +25,9 @@ def warn_if_no_worker(approvals: Approvals) -> None:
 
 
 def local(approvals: Approvals, account: str, moment: datetime) -> str:
-    return f"{moment.astimezone(approvals.owner(account).zone):%a %d %b %Y %H:%M %Z}"
+    return f"{moment.astimezone(approvals.zone(account)):%a %d %b %Y %H:%M %Z}"
+
+
+def show_heading(approvals: Approvals, mail: Mail) -> None:
+    show(f"Mail {mail.id} from {mail.message.sender or 'nobody'}, {local(approvals, mail.account, mail.date)}")
+    show(f"Subject: {mail.message.subject}")

@@ -9,7 +9,7 @@ import typer
 
 from triage.classify.score import starting_weights
 from triage.cli.classify import MeOption, NameOption, owner_from
-from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, tell
+from triage.cli.output import AccountOption, AsJson, show, show_json, tell
 from triage.domain import TriageError, system_clock
 from triage.evals.backtest.replay import Replayed, from_mailbox, from_path, replay
 from triage.evals.backtest.report import render, summarise
@@ -19,10 +19,7 @@ from triage.settings import load_settings
 
 T = TypeVar("T")
 
-app = command_group()
 
-
-@app.command()
 def backtest(
     source: Annotated[
         Path | None, typer.Argument(help="An mbox file or a Maildir. The default is the account's mailbox.")

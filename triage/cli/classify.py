@@ -9,13 +9,11 @@ import typer
 
 from triage.classify.classifier import decide_alone
 from triage.classify.score import starting_weights
-from triage.cli.output import AccountOption, AsJson, command_group, complain, show, show_json
+from triage.cli.output import AccountOption, AsJson, complain, show, show_json
 from triage.domain import Owner, TriageError, storable
 from triage.mail.files import read_eml
 from triage.mail.parse import parse
 from triage.settings import Settings, load_settings
-
-app = command_group()
 
 MeOption = Annotated[
     list[str] | None, typer.Option("--me", help="Your address; repeat it for aliases. The default is the account's.")
@@ -29,18 +27,16 @@ def owner_from(settings: Settings, me: list[str] | None, name: str, account: str
             raise TriageError("say whose mail this is, as in --me you@example.org")
         owner = settings.accounts[settings.account_name(account)].owner
         return owner.model_copy(update={"name": name or owner.name})
-    names, addresses = zip(*(pair for value in me for pair in _parsed(value)), strict=True)
+    pairs = []
+    for value in me:
+        found = getaddresses([value])
+        if not found or not all(re.fullmatch(r"[^\s@]+@[^\s@]+", address) for _, address in found):
+            raise TriageError(f"--me: {value!r} is not an address; write it like you@example.org")
+        pairs += found
+    names, addresses = zip(*pairs, strict=True)
     return Owner(address=addresses[0], aliases=addresses[1:], name=name or names[0])
 
 
-def _parsed(value: str) -> list[tuple[str, str]]:
-    pairs = getaddresses([value])
-    if not pairs or not all(re.fullmatch(r"[^\s@]+@[^\s@]+", address) for _, address in pairs):
-        raise TriageError(f"--me: {value!r} is not an address; write it like you@example.org")
-    return pairs
-
-
-@app.command()
 def classify(
     files: Annotated[list[Path], typer.Argument(help="The .eml files.", readable=False)],
     me: MeOption = None,

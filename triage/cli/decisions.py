@@ -7,18 +7,13 @@ import typer
 
 from triage.approvals import corrections
 from triage.approvals.records import decision_record
-from triage.approvals.service import Approvals
-from triage.cli.approvals import local, open_approvals, warn_if_no_worker
-from triage.cli.output import AccountOption, AsJson, command_group, show, show_json
+from triage.cli.approvals import local, open_approvals, show_heading, warn_if_no_worker
+from triage.cli.output import AccountOption, AsJson, show, show_json
 from triage.domain import Label
-
-app = command_group()
-
 
 MailName = Annotated[str, typer.Argument(metavar="MESSAGE_ID", help="A mail's or card's short id, or a Message-ID.")]
 
 
-@app.command()
 def why(name: MailName, as_json: AsJson = False, account: AccountOption = None) -> None:
     """Show what was recorded when a mail was decided, and what has happened since."""
     with open_approvals(account) as approvals:
@@ -27,14 +22,10 @@ def why(name: MailName, as_json: AsJson = False, account: AccountOption = None) 
         events = [{"at": at.isoformat(), "text": text} for at, text in explanation.events]
         more = {"cards": [card.id for card in explanation.cards], "events": events, "usage": asdict(explanation.spent)}
         show_json(decision_record(explanation.mail) | more)
-    else:
-        _show(approvals, explanation)
-
-
-def _show(approvals: Approvals, explanation: corrections.Explanation) -> None:
+        return
     mail, decision = explanation.mail, explanation.mail.decision
-    show(f"Mail {mail.id} from {mail.message.sender or 'nobody'}, {local(approvals, mail.account, mail.date)}")
-    show(f"Subject: {mail.message.subject}\n")
+    show_heading(approvals, mail)
+    show()
     if decision is None:
         waiting = "It is waiting for a worker." if mail.open else "It is history, which is only learned from."
         show(f"No decision. {'You sent it.' if mail.outgoing else waiting}")
@@ -55,7 +46,6 @@ def _show(approvals: Approvals, explanation: corrections.Explanation) -> None:
         show(f"  {call.task}: {call.model}, {call.input_tokens:,} in, {call.output_tokens:,} out, {price}")
 
 
-@app.command()
 def correct(
     name: MailName,
     decision: Annotated[Label, typer.Argument(case_sensitive=False)],

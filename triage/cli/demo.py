@@ -13,19 +13,15 @@ from zoneinfo import ZoneInfo
 import typer
 
 from triage.approvals.service import Approvals
-from triage.cli.output import command_group, show, tell
-from triage.cli.run import serve
-from triage.cli.serving import daemon_for
-from triage.demo import make_home
+from triage.cli.output import show, tell
+from triage.cli.run import daemon_for, serve
+from triage.demo.home import make_home
 from triage.domain import TriageError, system_clock
 from triage.reports.digest import as_text, digest_of
 from triage.settings import load_settings
 from triage.settings.machine import has_screen, system_zone
 
-app = command_group()
 
-
-@app.command()
 def demo(
     model: Annotated[str | None, typer.Option(help="Put a model behind it, as provider:model.")] = None,
     base_url: Annotated[str | None, typer.Option(help="The address of the model's server.")] = None,
@@ -39,8 +35,7 @@ def demo(
     if any(home.iterdir()):
         raise TriageError(f"{home} is not empty; to go on with an earlier demo, run `TRIAGE_HOME={home} triage run`")
     os.environ.pop("TRIAGE_DATABASE", None)  # the invented mail must not land in the real database
-    section = {key: value for key, value in {"name": model, "base_url": base_url}.items() if value}
-    make_home(home, system_clock(), ZoneInfo(system_zone()), section)
+    make_home(home, system_clock(), ZoneInfo(system_zone()), model, base_url)
     settings = load_settings(home)
 
     tell("Sorting Noor Haddad's invented mailbox...")

@@ -5,14 +5,11 @@ from typing import Annotated
 
 import typer
 
-from triage.cli.output import AccountOption, AsJson, command_group, show, show_json
+from triage.cli.output import AccountOption, AsJson, show, show_json
 from triage.settings import default_home
 from triage.setup.checks import Status, examine
 
-app = command_group()
 
-
-@app.command()
 def doctor(
     account: AccountOption = None,
     fetch: Annotated[bool, typer.Option("--fetch", help="Download the embedding model if it is missing.")] = False,

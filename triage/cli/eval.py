@@ -1,4 +1,3 @@
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -121,11 +120,10 @@ def export(file: Annotated[Path, typer.Argument(help="A new JSONL file.")], acco
 def _write_private(path: Path, text: str) -> None:
     """A new file that only its owner can read."""
     try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        path.touch(mode=0o600, exist_ok=False)
     except FileExistsError:
         raise TriageError(f"{path} exists already; choose another name") from None
-    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-        file.write(text)
+    path.write_text(text, encoding="utf-8")
 
 
 def _progress(cases: Sequence[Case]) -> Iterable[Case]:

@@ -1,6 +1,7 @@
 """`triage inbox`: the waiting cards, and verdicts on them."""
 
 import mimetypes
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +11,10 @@ from triage.actions import Action, actions_of
 from triage.actions.edits import Changes
 from triage.approvals.records import CardRecord
 from triage.approvals.service import MAX_UPLOAD_BYTES, Approvals, allowed_verdicts
-from triage.cli.approvals import local, open_approvals, warn_if_no_worker
+from triage.cli.approvals import local, open_approvals, show_heading, warn_if_no_worker
 from triage.cli.editor import edited_in_editor
 from triage.cli.output import AccountOption, AsJson, command_group, show, show_json, show_table, tell
-from triage.domain import THREAD_MOVES, Card, CardStatus, Upload, VerdictKind
+from triage.domain import THREAD_MOVES, Card, CardStatus, Mail, Upload, VerdictKind
 
 app = command_group("List waiting cards and give verdicts.")
 
@@ -73,17 +74,33 @@ def show_card(card_id: CardId, as_json: AsJson = False, account: AccountOption =
             return
         if card.mail_id:
             mail = approvals.mail(card.mail_id)
-            show(f"Mail {mail.id} from {mail.message.sender or 'nobody'}, {local(approvals, card.account, mail.date)}")
-            show(f"Subject: {mail.message.subject}")
+            show_heading(approvals, mail)
             for file in mail.message.attachments:
                 show(f"Attached: {file.name} ({file.content_type})")
             if mail.message.calendar:
-                from triage.cli.invitation import show_invitation  # slow to import
-
-                show_invitation(approvals, mail)
+                _show_invitation(approvals, mail)
             show("\n".join(["", *(f"| {line}" for line in mail.message.text.splitlines()), ""]))
         show(f"Card {card.id}: {card.proposal.kind}, {card.outcome or card.status}")
         _show_proposal(approvals, card)
+
+
+def _show_invitation(approvals: Approvals, mail: Mail) -> None:
+    # Imported here, so that other mail does not pay for the calendar libraries.
+    from triage.reports import agenda
+    from triage.scheduling.wording import describe
+    from triage.worker.accounts import Account
+
+    zone = approvals.zone(mail.account)
+    invitation, problem = agenda.invitation_in(mail, zone)
+    if problem:
+        show(problem)
+    if invitation:
+        when = describe(invitation.span, zone) + (", and it repeats" if invitation.recurring else "")
+        show(f"{'Cancelled' if invitation.cancelled else 'Invitation'}: {invitation.title or '(no title)'}, {when}")
+    if invitation and not invitation.cancelled:
+        with closing(Account(approvals.settings, mail.account, approvals.db, approvals.clock)) as account:
+            day = agenda.around(approvals, account.calendar, mail, invitation.span)
+        show(f"  {day.availability(zone, invited=True)}")
 
 
 def _show_proposal(approvals: Approvals, card: Card) -> None:

@@ -5,21 +5,48 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
+import typer
 from typer import Option
 
-from triage.cli.output import command_group, tell
-from triage.cli.prompts import Prompts
+from triage.cli.output import tell
 from triage.domain import TriageError
 from triage.llm.providers import describe_destination
 from triage.providers.base import ROLES, login_command, one_secret
 from triage.providers.presets import PRESETS
 from triage.settings import default_home
+from triage.setup.checks import Finding
 from triage.setup.interview import Interview
 from triage.setup.new_account import NewAccount, SecretFiles, provider_flags
 
 Text = str | None
 
-app = command_group()
+
+class Prompts:
+    """Questions at a terminal. They go to standard error, like all that is not data."""
+
+    def say(self, text: str) -> None:
+        tell(text)
+
+    def report(self, finding: Finding) -> None:
+        tell(str(finding))
+
+    def ask(self, question: str, default: str | None = None) -> str:
+        return str(typer.prompt(question, default=default, show_default=bool(default), err=True)).strip()
+
+    def ask_secret(self, question: str) -> str:
+        return str(typer.prompt(question, default="", show_default=False, hide_input=True, err=True))
+
+    def choose(self, question: str, choices: dict[str, str], default: str) -> str:
+        numbered = {str(number): key for number, key in enumerate(choices, 1)}
+        tell("\n".join([question, *(f"  {number}. {choices[key]}" for number, key in numbered.items())]))
+        while True:
+            answer = self.ask("Choose", str(list(choices).index(default) + 1)).lower()
+            if (key := numbered.get(answer, answer)) in choices:
+                return key
+            tell(f"  Type a number from 1 to {len(choices)}.")
+
+    def confirm(self, question: str, default: bool) -> bool:
+        return typer.confirm(question, default=default, err=True)
 
 
 def _with_provider_flags(command: Any) -> Any:
@@ -35,7 +62,6 @@ def _with_provider_flags(command: Any) -> Any:
     return command
 
 
-@app.command()
 @_with_provider_flags
 def init(
     address: Annotated[Text, Option(help="Your address. With it, nothing is asked.")] = None,

@@ -1,50 +1,44 @@
 """The entry point: finds the subcommand, and turns a user's mistake into one line."""
 
-import importlib
 import io
 import os
+import pkgutil
 import sys
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-COMMANDS = {
-    "demo": "Try Triage on an invented mailbox.",
-    "init": "Set up an account.",
-    "login": "Sign in to a Google account.",
-    "doctor": "Check the set-up, and name the fix for each failure.",
-    "run": "Run the daemon with its web inbox.",
-    "worker": "Run the daemon without the web inbox.",
-    "web": "Run the web inbox alone.",
-    "link": "Print a link that signs in to the web inbox.",
-    "token": "Make, list and revoke API tokens.",
-    "status": "Show what is waiting or stuck.",
-    "inbox": "List waiting cards and give verdicts.",
-    "waiting": "List your mail that is waiting for an answer.",
-    "digest": "Send or print today's digest.",
-    "why": "Explain a decision.",
-    "correct": "Correct a decision.",
-    "memory": "Read and change what Triage has learned.",
-    "classify": "Sort .eml files, storing nothing.",
-    "backtest": "Replay a mailbox's past, storing nothing.",
-    "eval": "Test the configured model on a set of cases.",
-    "backup": "Write everything that is stored to one file.",
-    "restore": "Restore a backup.",
-    "move": "Move to another database.",
-    "rename": "Rename an account with all its data.",
-    "remove": "Remove an account with all its data.",
-}
-SHARED_MODULES = {
-    "access": ("link", "token"),
-    "decisions": ("why", "correct"),
-    "reports": ("waiting", "digest"),
-    "upkeep": ("backup", "restore", "move"),
+COMMANDS = {  # name: (its function or group in triage.cli, summary)
+    "demo": ("demo:demo", "Try Triage on an invented mailbox."),
+    "init": ("init:init", "Set up an account."),
+    "login": ("access:login", "Sign in to an account's provider."),
+    "doctor": ("doctor:doctor", "Check the set-up, and name the fix for each failure."),
+    "run": ("run:run", "Run the daemon with its web inbox."),
+    "worker": ("run:worker", "Run the daemon without the web inbox."),
+    "web": ("web:web", "Run the web inbox alone."),
+    "link": ("access:link", "Print a link that signs in to the web inbox."),
+    "token": ("access:tokens", "Make, list and revoke API tokens."),
+    "status": ("reports:status", "Show what is waiting or stuck."),
+    "inbox": ("inbox:app", "List waiting cards and give verdicts."),
+    "waiting": ("reports:waiting", "List your mail that is waiting for an answer."),
+    "digest": ("reports:digest", "Send or print today's digest."),
+    "why": ("decisions:why", "Explain a decision."),
+    "correct": ("decisions:correct", "Correct a decision."),
+    "memory": ("memory:app", "Read and change what Triage has learned."),
+    "classify": ("classify:classify", "Sort .eml files, storing nothing."),
+    "backtest": ("backtest:backtest", "Replay a mailbox's past, storing nothing."),
+    "eval": ("eval:app", "Test the configured model on a set of cases."),
+    "backup": ("upkeep:backup", "Write everything that is stored to one file."),
+    "restore": ("upkeep:restore", "Restore a backup."),
+    "move": ("upkeep:move", "Move to another database."),
+    "rename": ("upkeep:rename", "Rename an account with all its data."),
+    "remove": ("upkeep:remove", "Remove an account with all its data."),
 }
 
 
 class LazyCommands(TyperGroup):
-    """A command is the `app` of the module with its name, or in a shared one. Importing them all takes seconds."""
+    """Imports only the command that is run. Importing them all takes seconds."""
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
@@ -52,15 +46,17 @@ class LazyCommands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
             return None
-        shared = next((module for module, names in SHARED_MODULES.items() if cmd_name in names), None)
-        command: Any = typer.main.get_command(importlib.import_module(f"triage.cli.{shared or cmd_name}").app)
-        command = command.commands[cmd_name] if shared else command
+        found = pkgutil.resolve_name(f"triage.cli.{COMMANDS[cmd_name][0]}")
+        if not isinstance(found, typer.Typer):
+            function, found = found, typer.Typer(add_completion=False, rich_markup_mode=None)
+            found.command()(function)
+        command = typer.main.get_command(found)
         command.name = cmd_name
         return command
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
 
 app = typer.Typer(cls=LazyCommands, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)

@@ -16,8 +16,7 @@ AccountOption = Annotated[str | None, typer.Option("--account", help="The accoun
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def command_group(summary: str | None = None) -> typer.Typer:
-    """The `app` of a command's module. With one command in it, that command is the whole."""
+def command_group(summary: str) -> typer.Typer:
     return typer.Typer(help=summary, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
 
 

@@ -1,24 +1,33 @@
-"""`triage run`."""
+"""`triage run` and `triage worker`: the daemon in this process, until a signal stops it."""
 
+import ctypes
+import gc
 import logging
-from collections.abc import Callable
+import os
+import platform
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
 from triage.approvals.service import Approvals
 from triage.cli.access import PortOption, link_to, show_link
-from triage.cli.output import command_group, complain, tell
-from triage.cli.serving import daemon_for
+from triage.cli.output import complain, one_line, tell
 from triage.domain import TriageError
 from triage.reports.status import status_of
 from triage.settings import Settings, load_settings
+from triage.worker import queue
 from triage.worker.daemon import Daemon
+from triage.worker.logs import configure_logs
+from triage.worker.services import open_services
 
-app = command_group()
+_CLOSING_SECONDS = 8
+_M_ARENA_MAX = -8
 
 
-@app.command()
 def run(
     once: Annotated[bool, typer.Option("--once", help="Sync, finish all due work and exit, as for cron.")] = False,
     port: PortOption = None,
@@ -67,3 +76,58 @@ def _run_once(settings: Settings) -> None:
     for account in paused:
         complain(f"account {account.name}: {account.problem}")
     raise typer.Exit(bool(paused))
+
+
+def worker(
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Serve health and metrics on this port.")] = None,
+) -> None:
+    """Run the scheduler and the workers, without the web inbox. Any number may share a database."""
+    settings = load_settings()
+    with daemon_for(settings) as daemon:
+        if port is None:
+            daemon.run()
+            return
+        # Imported here, so that a worker without a port does not pay for it.
+        from triage.web.app import create_monitoring_app
+        from triage.web.server import listen, running_beside
+
+        listener = listen(settings.web.host, port)
+        tell(f"Health and metrics are at {settings.web.local_url(listener.getsockname()[1])}")
+        with running_beside(daemon, create_monitoring_app(settings, daemon.services.db), listener):
+            daemon.run()
+
+
+@contextmanager
+def daemon_for(settings: Settings, level: int = logging.INFO) -> Iterator[Daemon]:
+    if not settings.accounts:
+        settings.account_name(None)  # raises the error that says how to set one up
+    configure_logs(level)
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)  # or each thread keeps a heap as large as its biggest job
+    closed = threading.Event()
+    try:
+        with open_services(settings) as services:
+            daemon = Daemon(services)
+            gc.freeze()  # or every full collection, and the exit, walks all that was imported
+            for number in (signal.SIGTERM, signal.SIGINT):
+                # In a thread, because a handler can interrupt the holder of a lock that `stop` needs.
+                signal.signal(number, lambda *_: threading.Thread(target=daemon.stop).start())
+            threading.Thread(target=_exit_if_shutdown_hangs, args=(daemon, closed), daemon=True).start()
+            try:
+                yield daemon
+            except Exception as error:
+                if daemon.jobs_left_running:
+                    complain(one_line(error) or f"an internal error ({type(error).__name__})")
+                    os._exit(1)
+                raise
+            if daemon.jobs_left_running:
+                os._exit(0)  # Python would wait for their threads
+    finally:
+        closed.set()
+
+
+def _exit_if_shutdown_hangs(daemon: Daemon, closed: threading.Event) -> None:
+    daemon.stopping.wait()
+    if not closed.wait(queue.STOP_SECONDS + _CLOSING_SECONDS):
+        complain("the daemon did not stop in time; its unfinished work will be taken over")
+        os._exit(1)

@@ -1,18 +1,17 @@
-"""`triage backup`, `restore` and `move`."""
+"""`triage backup`, `restore`, `move`, `rename` and `remove`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from triage.cli.output import command_group, tell
+from triage.cli.output import tell
+from triage.domain import TriageError
 from triage.settings import load_settings
-from triage.upkeep import backups, moving
-
-app = command_group()
+from triage.upkeep import accounts, backups, moving
 
 
-@app.command()
 def backup(
     file: Annotated[Path, typer.Argument(help="The file to write. An earlier backup is replaced.")],
     quiet: Annotated[bool, typer.Option("--quiet", help="Print only errors, as for cron.")] = False,
@@ -25,7 +24,6 @@ def backup(
     tell(f"Not in it: {'; '.join(manifest.not_included)}.")
 
 
-@app.command()
 def restore(
     file: Annotated[Path, typer.Argument(help="A file made by `triage backup`.")],
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the data that the database holds.")] = False,
@@ -40,7 +38,6 @@ def restore(
         tell(f"These accounts are not in triage.toml, and stay idle until they are: {', '.join(missing)}.")
 
 
-@app.command()
 def move(
     url: Annotated[str, typer.Argument(help='An empty database: "postgresql://user@host/name", or "sqlite".')],
 ) -> None:
@@ -51,3 +48,27 @@ def move(
         tell("triage.toml now names it. The old database can send none of its cards; delete it when you are ready.")
     else:
         tell("Before you start Triage, name it in TRIAGE_DATABASE if you set that, or else in `database`.")
+
+
+def rename(
+    old: Annotated[str, typer.Argument(help="The name under which the account is stored.")],
+    new: Annotated[str, typer.Argument(help="Its new name, which triage.toml may already have.")],
+) -> None:
+    """Rename an account, with its mail, cards, approvals, memory, sign-in and tokens."""
+    accounts.rename(load_settings(), old, new)
+    tell(f"Renamed {old} to {new}.")
+
+
+def remove(
+    account: Annotated[str, typer.Argument(help="The account's name in triage.toml.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Remove an account and all that Triage has stored about it. The mailbox is not touched."""
+    settings = load_settings()
+    if not yes:
+        accounts.check_known(settings, account)
+        if not sys.stdin.isatty():
+            raise TriageError(f"this deletes all data of {account} for good; add --yes to go ahead")
+        typer.confirm(f"Delete the stored mail, cards, memory and settings of {account}?", abort=True, err=True)
+    accounts.remove(settings, account)
+    tell(f"Removed {account}. Earlier backups still hold its data.")

@@ -5,22 +5,18 @@ import threading
 from contextlib import closing
 
 from triage.cli.access import PortOption, link_to, show_link
-from triage.cli.output import command_group
 from triage.db.database import Database
 from triage.settings import load_settings
 from triage.web.app import create_app
 from triage.web.server import Server, listen
 from triage.worker.logs import configure_logs
 
-app = command_group()
 
-
-@app.command()
 def web(port: PortOption = None) -> None:
     """Run the web inbox and the API alone. Verdicts take effect when a worker runs."""
     settings = load_settings()
     if not settings.accounts:
-        settings.account_name(None)
+        settings.account_name(None)  # raises the error that says how to set one up
     configure_logs()
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):

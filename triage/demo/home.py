@@ -20,8 +20,7 @@ from triage.scheduling.invitation import to_ical
 OWNER = Address(email="noor@fernhill.example", name="Noor Haddad")
 
 
-def make_home(home: Path, now: datetime, zone: ZoneInfo, model: dict[str, str]) -> None:
-    """`model` is the `[model]` section, and may be empty."""
+def make_home(home: Path, now: datetime, zone: ZoneInfo, model: str | None, base_url: str | None) -> None:
     now = now.astimezone(zone)
     days = [day for n in range(1, 15) if (day := now.date() + timedelta(days=n)).weekday() < 5]
     account = {
@@ -36,7 +35,7 @@ def make_home(home: Path, now: datetime, zone: ZoneInfo, model: dict[str, str]) 
         "poll_seconds": 2,
         "web": {"link_minutes": 600},
         "memory": {"embedding_model": "none"},
-        "model": model,
+        "model": {key: value for key, value in {"name": model, "base_url": base_url}.items() if value},
         "accounts": {"demo": account},
     }
     (home / "triage.toml").write_text(tomlkit.dumps(config), encoding="utf-8")
@@ -45,9 +44,8 @@ def make_home(home: Path, now: datetime, zone: ZoneInfo, model: dict[str, str]) 
     inbox = mailbox.Maildir(home / "Mail")
     sent = inbox.add_folder("Sent")
     written: dict[str, EmailMessage] = {}
-    for number, entry in enumerate(
-        tomllib.loads(files("triage.demo").joinpath("mail.toml").read_text("utf-8"))["mail"]
-    ):
+    entries = tomllib.loads(files("triage.demo").joinpath("mail.toml").read_text("utf-8"))["mail"]
+    for number, entry in enumerate(entries):
         mail = _mail(entry, written.get(entry.get("answers", "")), now, days, zone)
         mail["Message-ID"] = f"<demo-{number}@fernhill.example>"
         written[entry.get("key", str(number))] = mail

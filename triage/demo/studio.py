@@ -22,8 +22,8 @@ from triage.settings import load_settings
 from triage.worker.services import open_services
 
 _home = Path(tempfile.mkdtemp(prefix="triage-studio-"))
-_model = {"name": os.environ.get("TRIAGE_STUDIO_MODEL"), "base_url": os.environ.get("TRIAGE_STUDIO_BASE_URL")}
-make_home(_home, system_clock(), ZoneInfo("UTC"), {key: value for key, value in _model.items() if value})
+_model, _base_url = os.environ.get("TRIAGE_STUDIO_MODEL"), os.environ.get("TRIAGE_STUDIO_BASE_URL")
+make_home(_home, system_clock(), ZoneInfo("UTC"), _model, _base_url)
 _settings = load_settings(_home).model_copy(update={"undo_seconds": 0, "database": None})
 _kept_open = ExitStack()
 _services = _kept_open.enter_context(open_services(_settings))

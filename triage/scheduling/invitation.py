@@ -54,20 +54,28 @@ def to_ical(uid: str, meeting: Meeting, now: datetime, *, method: str | None = N
 
 
 def read_invitation(text: str, zone: ZoneInfo) -> Invitation | None:
-    """What a mail's calendar part invites to or calls off. None for a guest's answer, or if it cannot be read."""
-    if len(text) > MAX_CHARACTERS:
+    """What a mail's calendar part invites to or calls off. None if it holds no event, or is a guest's answer.
+
+    Raises CalendarError if it cannot be read, or is past a limit.
+    """
+    if not text:
         return None
-    try:
-        calendar = events.parse(storable(text))[0]
-        # A series comes before its changed occurrences.
-        event: Any = min(calendar.walk("VEVENT"), key=lambda event: "RECURRENCE-ID" in event)
-        with events.CpuBudget().spending("the invitation"):
-            span = events.span_of(event, zone)
-    except (CalendarError, AttributeError, ValueError, TypeError, OverflowError):
-        return None
+    # The mail's parser cuts a longer one to this length, and then turns each CRLF into LF.
+    if len(text) + text.count("\n") >= MAX_CHARACTERS:
+        raise CalendarError(f"it is too long; the limit is {MAX_CHARACTERS:,} characters")
+    calendar = events.parse(storable(text))[0]
     method = str(calendar.get("METHOD", "")).upper()
-    if method in ("REPLY", "REFRESH", "DECLINECOUNTER") or span.end < span.start or span.end.year > events.LAST_YEAR:
+    if method in ("REPLY", "REFRESH", "DECLINECOUNTER") or not calendar.walk("VEVENT"):
         return None
+    # A series comes before its changed occurrences.
+    event: Any = min(calendar.walk("VEVENT"), key=lambda event: "RECURRENCE-ID" in event)
+    try:
+        with events.CpuBudget().spending("its event"):
+            span = events.span_of(event, zone)
+    except (AttributeError, ValueError, TypeError, OverflowError) as error:
+        raise CalendarError("its start or end is not a valid time") from error
+    if span.end < span.start or span.end.year > events.LAST_YEAR:
+        raise CalendarError(f"it ends before it starts, or after the year {events.LAST_YEAR}")
     return Invitation(
         uid=str(event["UID"]),
         title=_one_line(str(event.get("SUMMARY", "")))[:MAX_TITLE],

@@ -24,7 +24,7 @@ from triage.settings import Settings
 from triage.worker.accounts import Account
 
 
-class Site:
+class WebServices:
     """What one server's requests share. Memory and calendars are opened when they are first wanted."""
 
     def __init__(self, settings: Settings, db: Database, clock: Clock) -> None:
@@ -67,23 +67,28 @@ class Site:
 
 @dataclass(frozen=True, repr=False)
 class Access:
-    _site: Site
+    _services: WebServices
     credential: Credential
     _secret: str
 
     @cached_property
     def approvals(self) -> Approvals:
-        return Approvals(self._site.db, self._site.settings, self._site.clock, only=self.credential.accounts)
+        services = self._services
+        return Approvals(services.db, services.settings, services.clock, only=self.credential.accounts)
+
+    def approvals_of(self, accounts: list[str]) -> Approvals:
+        services = self._services
+        return Approvals(services.db, services.settings, services.clock, only=[self.own(name) for name in accounts])
 
     @property
     def csrf(self) -> str:
         return hmac.new(self._secret.encode(), b"csrf", "sha256").hexdigest()
 
     def memory(self, account: str) -> Memory:
-        return self._site.memory(self.own(account))
+        return self._services.memory(self.own(account))
 
     def calendar(self, account: str) -> Calendar | None:
-        return self._site.calendar(self.own(account))
+        return self._services.calendar(self.own(account))
 
     def own(self, account: str) -> str:
         """Another's account gets the same answer as one that does not exist."""
@@ -98,45 +103,40 @@ async def _visitor(request: Request) -> Access:
     return access
 
 
-async def _site(request: Request) -> Site:
-    site: Site = request.app.state.site
-    return site
+async def _services(request: Request) -> WebServices:
+    services: WebServices = request.app.state.services
+    return services
 
 
 Visitor = Annotated[Access, Depends(_visitor)]
-ThisSite = Annotated[Site, Depends(_site)]
+Services = Annotated[WebServices, Depends(_services)]
 
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter()
 
 
 @router.get("/sign-in")
-def sign_in(link: Visitor, site: ThisSite, user_agent: Annotated[str, Header()] = "") -> Response:
+def sign_in(link: Visitor, services: Services, user_agent: Annotated[str, Header()] = "") -> Response:
     """A link works until it expires, so a chat app that fetches it for a preview does not use it up."""
-    web = site.settings.web
-    lasts = timedelta(days=web.session_days)
-    with site.db.write() as connection:
+    web = services.settings.web
+    lasts, accounts = timedelta(days=web.session_days), link.credential.accounts
+    with services.db.write() as connection:
         _, secret = credentials.issue(
-            connection,
-            Kind.SESSION,
-            site.clock(),
-            name=user_agent[:200],
-            accounts=link.credential.accounts,
-            lasts=lasts,
+            connection, Kind.SESSION, services.clock(), name=user_agent[:200], accounts=accounts, lasts=lasts
         )
     response = RedirectResponse("/", 303)
     # With Strict, a link followed from a notification would arrive signed out.
     response.set_cookie(
-        site.cookie, secret, int(lasts.total_seconds()), secure=web.secure, httponly=True, samesite="lax"
+        services.cookie, secret, int(lasts.total_seconds()), secure=web.secure, httponly=True, samesite="lax"
     )
     return response
 
 
 @router.post("/sign-out")
-def sign_out(visitor: Visitor, site: ThisSite) -> Response:
+def sign_out(visitor: Visitor, services: Services) -> Response:
     if visitor.credential.kind == Kind.SESSION:
-        with site.db.write() as connection:
+        with services.db.write() as connection:
             credentials.revoke(connection, [visitor.credential.id])
     response = Response(status_code=204)
-    response.delete_cookie(site.cookie, secure=site.settings.web.secure, httponly=True)
+    response.delete_cookie(services.cookie, secure=services.settings.web.secure, httponly=True)
     return response

@@ -150,9 +150,8 @@ class Resolve(BaseModel):
 @router.post("/search")
 def search(visitor: Visitor, wanted: Search) -> list[dict[str, Any]]:
     """A graph id that is an account's name shows that account. Any other shows them all."""
-    approvals = visitor.approvals
-    named = [name for name in approvals.accounts if name in (wanted.metadata or {}).values()]
-    approvals = Approvals(approvals.db, approvals.settings, approvals.clock, only=named or approvals.accounts)
+    named = [name for name in visitor.approvals.accounts if name in (wanted.metadata or {}).values()]
+    approvals = visitor.approvals_of(named) if named else visitor.approvals
     if wanted.status == "interrupted":
         found = [listed.card for listed in approvals.waiting(limit=wanted.limit, offset=wanted.offset)]
     else:

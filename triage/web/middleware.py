@@ -19,7 +19,7 @@ from triage.approvals.service import MAX_UPLOAD_BYTES
 from triage.db.credentials import Kind
 from triage.domain import Clock
 from triage.web import errors
-from triage.web.access import Access, Site
+from triage.web.access import Access, WebServices
 
 MAX_BODY_BYTES = 2 * 2**20
 MAX_MULTIPART_BYTES = MAX_UPLOAD_BYTES + MAX_BODY_BYTES
@@ -78,12 +78,12 @@ _REFUSALS = {
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, site: Site) -> None:
+    def __init__(self, app: ASGIApp, services: WebServices) -> None:
         self._app = app
-        self._site = site
-        self._host_names = site.settings.web.host_names
-        self._requests = RateLimit(site.settings.web.requests_per_minute, "requests", site.clock)
-        self._failures = RateLimit(FAILURES_PER_MINUTE, "failed sign-ins", site.clock)
+        self._services = services
+        self._host_names = services.settings.web.host_names
+        self._requests = RateLimit(services.settings.web.requests_per_minute, "requests", services.clock)
+        self._failures = RateLimit(FAILURES_PER_MINUTE, "failed sign-ins", services.clock)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -109,7 +109,7 @@ class Gate:
 
     async def _admit(self, request: Request) -> Access:
         kind, secret = self._presented(request)
-        visitor = await run_in_threadpool(self._site.admit, kind, secret) if secret else None
+        visitor = await run_in_threadpool(self._services.admit, kind, secret) if secret else None
         if visitor is None:
             # Counted only after the secret has failed: behind a proxy the owner shares the stranger's address.
             if secret:
@@ -127,7 +127,7 @@ class Gate:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         if token := bearer if scheme.lower() == "bearer" else request.headers.get("x-api-key"):
             return Kind.TOKEN, token.strip()
-        return Kind.SESSION, request.cookies.get(self._site.cookie, "")
+        return Kind.SESSION, request.cookies.get(self._services.cookie, "")
 
 
 POLICY = (

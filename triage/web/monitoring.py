@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 
 from triage.approvals.service import Approvals
 from triage.db import accounts, counts, usage, workers
-from triage.web.access import Site, ThisSite, Visitor
+from triage.web.access import Services, Visitor, WebServices
 
 router = APIRouter(include_in_schema=False)
 
@@ -20,23 +20,23 @@ SHORTEST_STALL = timedelta(minutes=1)
 
 
 @router.api_route("/healthz", methods=["GET", "HEAD"])
-def health(site: ThisSite) -> dict[str, str]:
+def health(services: Services) -> dict[str, str]:
     """A process that has just started gets time for its first sync."""
-    return _verdict(site, grace_from=site.started_at)
+    return _check_synced(services, grace_from=services.started_at)
 
 
 @router.api_route("/readyz", methods=["GET", "HEAD"])
-def readiness(site: ThisSite) -> dict[str, str]:
-    return _verdict(site, grace_from=None)
+def readiness(services: Services) -> dict[str, str]:
+    return _check_synced(services, grace_from=None)
 
 
-def _verdict(site: Site, grace_from: datetime | None) -> dict[str, str]:
-    """Strangers read this, so it names no account."""
-    with site.db.read() as connection:
+def _check_synced(services: WebServices, grace_from: datetime | None) -> dict[str, str]:
+    """This needs no sign-in, so it names no account."""
+    with services.db.read() as connection:
         synced = {name: state.synced_at for name, state in accounts.every(connection).items()}
-    longest = max(POLLS_MISSED * timedelta(seconds=site.settings.poll_seconds), SHORTEST_STALL)
-    for name in site.settings.accounts:
-        if not any(moment and abs(site.clock() - moment) <= longest for moment in (synced.get(name), grace_from)):
+    longest = max(POLLS_MISSED * timedelta(seconds=services.settings.poll_seconds), SHORTEST_STALL)
+    for name in services.settings.accounts:
+        if not any(moment and abs(services.clock() - moment) <= longest for moment in (synced.get(name), grace_from)):
             raise HTTPException(503, "mail has not been synced lately; see `triage status`")
     return {"status": "ok"}
 

@@ -9,9 +9,9 @@ import pytest
 
 from tests.support.office import model_that
 from tests.support.web import DONE, MEETING, signed_in
-from triage.agent.agenda import Agenda
 from triage.db import accounts
 from triage.domain import Span
+from triage.reports.agenda import Agenda
 from triage.web.pages import charts, mail
 
 NEWS = {
@@ -95,6 +95,13 @@ def test_an_invitations_card_shows_its_time_and_any_clash(office, busy, finding)
     client, url = signed_in(office), f"/parts/cards/{office.card.id}"
     assert "Invitation: Review Wed 4 Mar, 11:00–12:00 CET" in words(client.get(url))
     assert finding in words(client.get(f"{url}/day"))
+
+
+def test_the_card_of_an_invitation_that_cannot_be_read_says_why_as_text(office):
+    event = "BEGIN:VEVENT\nUID:1\nDTSTART;TZID=<i>Atlantis:20260304T100000\nEND:VEVENT"
+    office.start().receive(attachments=[("a.ics", "text/calendar", f"BEGIN:VCALENDAR\n{event}\nEND:VCALENDAR\n")])
+    shown = words(signed_in(office).get(f"/cards/{office.card.id}"))
+    assert "The invitation in this mail cannot be read: event 1 is in the unknown time zone '<i>Atlantis'." in shown
 
 
 @pytest.mark.parametrize("day", [28, 29])  # the clocks go forward on the second

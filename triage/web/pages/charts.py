@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, timedelta
 from zoneinfo import ZoneInfo
 
-from triage.agent.agenda import Agenda
 from triage.db.usage import day_of
 from triage.domain import Label, Span
+from triage.reports.agenda import Agenda
 from triage.reports.browsing import Day
 
 HOUR = timedelta(hours=1)

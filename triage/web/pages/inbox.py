@@ -1,16 +1,21 @@
-"""The inbox: the list of waiting cards beside the open one."""
+"""The inbox: the waiting cards, the open one, and the pieces that follow its edits. Verdicts go to the JSON API."""
 
 from datetime import timedelta
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
+from triage.actions import actions_of
+from triage.actions.edits import Changes, Invalid
 from triage.approvals.service import Approvals
-from triage.domain import Card, Notice, Question
-from triage.reports import browsing
+from triage.domain import Card, CardStatus, NotFound, Notice, Question, TriageError
+from triage.mail.parse import parse
+from triage.reports import agenda, browsing
+from triage.scheduling.invitation import read_invitation
+from triage.scheduling.when import parse_when
 from triage.web.access import Visitor
-from triage.web.pages.cards import card_values
+from triage.web.pages import charts
 from triage.web.pages.rendering import page, part
 
 router = APIRouter()
@@ -20,21 +25,20 @@ MOST_ROWS = 5000
 JUST_LEARNED = timedelta(minutes=10)
 LESSONS_SHOWN = 2
 SNIPPET_FROM = 1000
+SOURCE_SHOWN = 100_000
 
 
 @router.get("/")
-def inbox(visitor: Visitor) -> HTMLResponse:
-    return _with_first_card(visitor, snoozed=False)
-
-
 @router.get("/snoozed")
-def snoozed_cards(visitor: Visitor) -> HTMLResponse:
-    return _with_first_card(visitor, snoozed=True)
+def inbox(visitor: Visitor, request: Request) -> HTMLResponse:
+    listed = _list_values(visitor, request.url.path == "/snoozed", PAGE)
+    opened = _card_values(visitor, listed["rows"][0].card) if listed["rows"] else {"card": None}
+    return page(visitor, "inbox.html", reading=False, **listed, **opened)
 
 
 @router.get("/cards/{card_id}")
 def card_page(visitor: Visitor, card_id: str) -> HTMLResponse:
-    opened = card_values(visitor, visitor.approvals.card(card_id))
+    opened = _card_values(visitor, visitor.approvals.card(card_id))
     return page(visitor, "inbox.html", reading=True, **_list_values(visitor, opened["asleep"], PAGE), **opened)
 
 
@@ -44,12 +48,6 @@ def card_list(
 ) -> HTMLResponse:
     """An open inbox asks for this every few seconds."""
     return part(visitor, "inbox/list.html", **_list_values(visitor, snoozed, limit))
-
-
-def _with_first_card(visitor: Visitor, *, snoozed: bool) -> HTMLResponse:
-    listed = _list_values(visitor, snoozed, PAGE)
-    opened = card_values(visitor, listed["rows"][0].card) if listed["rows"] else {"card": None}
-    return page(visitor, "inbox.html", reading=False, **listed, **opened)
 
 
 def _list_values(visitor: Visitor, snoozed: bool, limit: int) -> dict[str, Any]:
@@ -64,7 +62,7 @@ def _list_values(visitor: Visitor, snoozed: bool, limit: int) -> dict[str, Any]:
     return {
         "rows": rows[:limit],
         "owners": {account: approvals.owner(account) for account in {row.card.account for row in rows}},
-        "snippets": {row.card.id: _snippet(approvals, row.card) for row in rows[:limit] if _is_stock(row.card)},
+        "snippets": {row.card.id: _snippet(approvals, row.card) for row in rows[:limit] if _needs_snippet(row.card)},
         "next_limit": min(limit * 2, MOST_ROWS) if len(rows) > limit else None,
         "snoozed": snoozed,
         "waiting": browsing.count_waiting(approvals),
@@ -73,7 +71,7 @@ def _list_values(visitor: Visitor, snoozed: bool, limit: int) -> dict[str, Any]:
     }
 
 
-def _is_stock(card: Card) -> bool:
+def _needs_snippet(card: Card) -> bool:
     """Whether the card's own words say less than its mail's."""
     if isinstance(card.proposal, Notice):
         return card.mail_id is not None and card.proposal.text == card.reason
@@ -82,3 +80,91 @@ def _is_stock(card: Card) -> bool:
 
 def _snippet(approvals: Approvals, card: Card) -> str:
     return " ".join(browsing.mail_of(approvals, card).message.text[:SNIPPET_FROM].split())
+
+
+def _card_values(visitor: Visitor, card: Card) -> dict[str, Any]:
+    approvals = visitor.approvals
+    zone = approvals.zone(card.account)
+    mail = browsing.mail_of(approvals, card) if card.mail_id else None
+    invitation, invitation_problem = agenda.invitation_in(mail, zone) if mail else (None, None)
+    proposal = card.approved or card.proposal
+    return {
+        "card": card,
+        "asleep": _asleep(visitor, card),
+        "proposal": proposal,
+        "actions": [(action, approvals.uploads(card, action)) for action in actions_of(proposal)],
+        "fields": approvals.fields(card),
+        "mail": mail,
+        "thread": approvals.thread(mail) if mail else [],
+        "invitation": invitation,
+        "invitation_problem": invitation_problem,
+        "zone": zone,
+    }
+
+
+def _asleep(visitor: Visitor, card: Card) -> bool:
+    until = card.snoozed_until
+    return card.status == CardStatus.WAITING and until is not None and until > visitor.approvals.clock()
+
+
+@router.get("/parts/cards/{card_id}")
+def card_part(visitor: Visitor, card_id: str) -> HTMLResponse:
+    return part(visitor, "inbox/card.html", **_card_values(visitor, visitor.approvals.card(card_id)))
+
+
+@router.get("/parts/cards/{card_id}/state")
+def state(visitor: Visitor, card_id: str) -> HTMLResponse:
+    """What has become of the card, for a tab that still shows it."""
+    card = visitor.approvals.card(card_id)
+    return part(visitor, "inbox/state.html", card=card, asleep=_asleep(visitor, card))
+
+
+@router.post("/parts/cards/{card_id}/warnings")
+def warnings(visitor: Visitor, card_id: str, changes: Changes) -> HTMLResponse:
+    found = browsing.warnings_after(visitor.approvals, visitor.approvals.card(card_id), changes)
+    return part(visitor, "inbox/warnings.html", warnings=found)
+
+
+@router.post("/parts/cards/{card_id}/preview")
+def preview(visitor: Visitor, card_id: str, changes: Changes) -> HTMLResponse:
+    approvals = visitor.approvals
+    card = approvals.card(card_id)
+    mail, zone, now = browsing.mail_of(approvals, card), approvals.zone(card.account), approvals.clock()
+    previews = []
+    for action in actions_of(approvals.edited(card, changes)):
+        files = list(approvals.uploads(card, action).values())
+        outgoing = action.preview(mail, zone, "<given-when-sent@invalid>", now, files)
+        previews.append((action, outgoing, outgoing and parse(outgoing.raw)))
+    return part(visitor, "inbox/preview.html", previews=previews, zone=zone, source_shown=SOURCE_SHOWN)
+
+
+@router.get("/parts/cards/{card_id}/day")
+def day(visitor: Visitor, card_id: str, start: str | None = None, minutes: int | None = None) -> HTMLResponse:
+    """Apart from the card, because a calendar can be slow."""
+    approvals = visitor.approvals
+    card = approvals.card(card_id)
+    mail, zone = browsing.mail_of(approvals, card), approvals.zone(card.account)
+    own = any(action.reserves for action in actions_of(card.proposal)[:1])
+    if own:
+        try:
+            slot = approvals.edited(card, Changes(start=start, minutes=minutes)).booked_times[0]
+        except Invalid as problem:
+            return part(visitor, "inbox/hint.html", text=str(problem))
+    elif invitation := read_invitation(mail.message.calendar, zone):
+        slot = invitation.span
+    else:
+        raise NotFound(f"card {card.id} has no meeting")
+    found = agenda.around(approvals, visitor.calendar(card.account), mail, slot)
+    return part(visitor, "inbox/day.html", agenda=found, strip=charts.strip(found, zone), zone=zone, invited=not own)
+
+
+@router.get("/parts/cards/{card_id}/snooze")
+def snooze_time(visitor: Visitor, card_id: str, words: str) -> HTMLResponse:
+    """The time that the words mean, shown while they are typed."""
+    approvals = visitor.approvals
+    card = approvals.card(card_id)
+    try:
+        until = parse_when(words, approvals.clock(), approvals.zone(card.account))
+    except TriageError as problem:
+        return part(visitor, "inbox/hint.html", text=str(problem))
+    return part(visitor, "inbox/hint.html", card=card, until=until)

@@ -16,7 +16,7 @@ from triage.db.listing import Filter
 from triage.domain import NotFound
 from triage.reports import browsing
 from triage.web.access import Visitor
-from triage.web.pages.rendering import counted, page, part
+from triage.web.pages.rendering import counted, done, page, part
 
 router = APIRouter(prefix="/memory")
 
@@ -122,24 +122,16 @@ Text = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
 
 
-def _done(message: str) -> JSONResponse:
-    return JSONResponse({"message": message})
-
-
 def _saved(chosen: Chosen, change: Change) -> JSONResponse:
     if change.id not in chosen.memory.in_force():
-        return _done("Saved, but not in force: its last day has passed, or a stronger preference covers the same.")
+        return done("Saved, but not in force: its last day has passed, or a stronger preference covers the same.")
     if change.after.value and change.after.value.setting != "leaning":
-        return _done("Saved. Code applies this, with or without a model.")
-    return _done("Saved. A model is told this.")
-
-
-def _planned(chosen: Chosen, changes: Sequence[Change]) -> HTMLResponse:
-    return part(chosen.visitor, "memory/planned.html", changes=changes)
+        return done("Saved. Code applies this, with or without a model.")
+    return done("Saved. A model is told this.")
 
 
 def _changed(changes: Sequence[Change]) -> JSONResponse:
-    return _done(f"{counted(len(changes), 'preference')} changed.")
+    return done(f"{counted(len(changes), 'preference')} changed.")
 
 
 @router.post("/preferences")
@@ -164,39 +156,39 @@ def edit(
     old = chosen.memory.get(identifier).current
     typed = {"text": text, "scope": scope or "everyone", "value": value or "none", "expires": expires or "none"}
     given = {name: new for name, new in typed.items() if new != str(getattr(old, name) or "none")}
-    return _saved(chosen, chosen.memory.edit(identifier, **given)) if given else _done("Nothing was changed.")
+    return _saved(chosen, chosen.memory.edit(identifier, **given)) if given else done("Nothing was changed.")
 
 
 @router.post("/preferences/{identifier}/pin")
 def pin(chosen: Chosen, identifier: str, pinned: Flag) -> JSONResponse:
     chosen.memory.pin(identifier, pinned)
-    return _done("Pinned. Learning leaves it alone." if pinned else "Unpinned.")
+    return done("Pinned. Learning leaves it alone." if pinned else "Unpinned.")
 
 
 @router.post("/preferences/{identifier}/forget")
 def forget(chosen: Chosen, identifier: str) -> JSONResponse:
     chosen.memory.forget(identifier)
-    return _done("Forgotten. History can bring it back.")
+    return done("Forgotten. History can bring it back.")
 
 
 @router.post("/preferences/{identifier}/revert")
 def revert(chosen: Chosen, identifier: str, to: Annotated[int, Form()]) -> JSONResponse:
     chosen.memory.revert(identifier, to)
-    return _done(f"Back to revision {to}.")
+    return done(f"Back to revision {to}.")
 
 
 @router.post("/undo")
 def undo(chosen: Chosen, ref: Text) -> JSONResponse:
     chosen.memory.undo(ref)
-    return _done("The lesson was taken back.")
+    return done("The lesson was taken back.")
 
 
 @router.post("/revert")
 def revert_all(chosen: Chosen, to: Text, confirmed: Flag = False) -> Response:
     # History shows whole minutes, and a time copied from it should include that change.
-    moment = read_time(to, chosen.visitor.approvals.owner(chosen.account).zone)
+    moment = read_time(to, chosen.visitor.approvals.zone(chosen.account))
     changes = chosen.memory.revert_all(moment.replace(second=59, microsecond=999_999), dry_run=not confirmed)
-    return _changed(changes) if confirmed else _planned(chosen, changes)
+    return _changed(changes) if confirmed else part(chosen.visitor, "memory/planned.html", changes=changes)
 
 
 @router.post("/import")
@@ -209,7 +201,7 @@ def import_(chosen: Chosen, file: UploadFile, merge: Flag = False, confirmed: Fl
     except UnicodeError:
         raise Invalid("the file is not UTF-8 text; save it as UTF-8") from None
     changes = chosen.memory.import_(text, merge=merge, dry_run=not confirmed)
-    return _changed(changes) if confirmed else _planned(chosen, changes)
+    return _changed(changes) if confirmed else part(chosen.visitor, "memory/planned.html", changes=changes)
 
 
 @router.post("/tidy")
@@ -219,4 +211,4 @@ def tidy(chosen: Chosen) -> JSONResponse:
 
 @router.post("/purge")
 def purge(chosen: Chosen, identifier: Text = "") -> JSONResponse:
-    return _done(f"{counted(chosen.memory.purge(identifier or None), 'revision')} erased.")
+    return done(f"{counted(chosen.memory.purge(identifier or None), 'revision')} erased.")

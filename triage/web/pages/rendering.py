@@ -4,10 +4,9 @@ import re
 from datetime import date, datetime, timedelta
 from http import HTTPStatus
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from fastapi import Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
@@ -31,16 +30,24 @@ def day(value: date) -> str:
     return f"{value.day} {MONTHS[value.month - 1]}"
 
 
-def moment(value: datetime, zone: ZoneInfo, now: datetime) -> str:
+@pass_context
+def moment(context: Context, value: datetime, account: str) -> str:
     """Such as "Tue 3 Mar, 10:00 CET", with the year if it is another."""
-    local = value.astimezone(zone)
-    year = "" if local.year == now.astimezone(zone).year else f" {local.year}"
+    local = value.astimezone(context["approvals"].zone(account))
+    year = "" if local.year == context["now"].astimezone(local.tzinfo).year else f" {local.year}"
     return f"{WEEKDAYS[local.weekday()]} {day(local)}{year}, {local:%H:%M %Z}"
 
 
-def brief(value: datetime, zone: ZoneInfo, now: datetime) -> str:
-    """The least that places a mail in a list."""
-    local, today = value.astimezone(zone), now.astimezone(zone).date()
+@pass_context
+def until(context: Context, value: datetime, account: str) -> str:
+    return "its thread moves" if value == THREAD_MOVES else moment(context, value, account)
+
+
+@pass_context
+def brief(context: Context, value: datetime, account: str) -> str:
+    """For a list: the time if it is today, the weekday if it is within a week, or else the date."""
+    local = value.astimezone(context["approvals"].zone(account))
+    today = context["now"].astimezone(local.tzinfo).date()
     if local.date() == today:
         return f"{local:%H:%M}"
     if timedelta(0) < today - local.date() < timedelta(days=7):
@@ -84,26 +91,6 @@ def _link(url: str) -> Markup:
     return _LINK.format(url, url if len(url) <= shown else f"{url[:shown]}…")
 
 
-def _zone_and_now(context: Context, account: str | None) -> tuple[ZoneInfo, datetime]:
-    approvals = context["approvals"]
-    return approvals.zone(account) if account else approvals.settings.zone, context["now"]
-
-
-@pass_context
-def _moment(context: Context, value: datetime, account: str | None = None) -> str:
-    return moment(value, *_zone_and_now(context, account))
-
-
-@pass_context
-def _brief(context: Context, value: datetime, account: str | None = None) -> str:
-    return brief(value, *_zone_and_now(context, account))
-
-
-@pass_context
-def _until(context: Context, value: datetime, account: str) -> str:
-    return "its thread moves" if value == THREAD_MOVES else _moment(context, value, account)
-
-
 _templates = Environment(
     loader=PackageLoader("triage.web"),
     autoescape=True,
@@ -112,22 +99,9 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals["Priority"] = Priority
-_templates.filters |= {
-    "ago": ago,
-    "brief": _brief,
-    "cost": cost,
-    "counted": counted,
-    "day": day,
-    "language": language,
-    "linked": linked,
-    "moment": _moment,
-    "preference": summary,
-    "scope": in_words,
-    "sentence": sentence,
-    "span": describe,
-    "split_quoted": split_quoted,
-    "until": _until,
-}
+for function in (ago, brief, cost, counted, day, language, linked, moment, sentence, split_quoted, until):
+    _templates.filters[function.__name__] = function
+_templates.filters |= {"preference": summary, "scope": in_words, "span": describe}
 
 
 def part(visitor: Visitor, template: str, **values: Any) -> HTMLResponse:
@@ -141,6 +115,11 @@ def page(visitor: Visitor, template: str, **values: Any) -> HTMLResponse:
     if "waiting" not in values:
         values["waiting"] = browsing.count_waiting(visitor.approvals)
     return part(visitor, template, csrf=visitor.csrf, **values)
+
+
+def done(message: str) -> JSONResponse:
+    """The answer to a form, which a script shows as a toast."""
+    return JSONResponse({"message": message})
 
 
 def error_page(request: Request, status: int, message: str) -> HTMLResponse:

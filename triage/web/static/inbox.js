@@ -1,11 +1,10 @@
-// Verdicts on the open card.
+// Verdicts on the open card, and taking them back.
 
 import { debounced, lastOnly, part, post } from "./api.js";
 import { changes, showProblem } from "./draft.js";
 import { changing, noticesToDismiss } from "./live.js";
 import { list, open, openId, pane, rowOf, rows } from "./panes.js";
 import { complain, toast } from "./toast.js";
-import { offerUndo } from "./undo.js";
 
 const UNDO_WINDOW = 1000 * list.dataset.undoSeconds;
 const SNOOZE_UNDO_WINDOW = 8000;
@@ -19,6 +18,36 @@ const newest = lastOnly();
 let busy = false;
 
 const is = (kind) => pane.firstElementChild.classList.contains(kind);
+
+// Verdicts that can still be taken back, newest last. They outlast a visit to another page.
+function undoable() {
+  return JSON.parse(sessionStorage.undo ?? "[]").filter((entry) => entry.until > Date.now());
+}
+
+function showUndo() {
+  const entry = undoable().at(-1);
+  if (entry) toast(entry.text, { until: entry.until, undo: undoNewest });
+  return Boolean(entry);
+}
+
+async function undoNewest() {
+  const entries = undoable();
+  const entry = entries.pop();
+  sessionStorage.undo = JSON.stringify(entries);
+  if (!entry) return;
+  await changing(async () => {
+    await Promise.all(entry.ids.map((id) => post(`/api/v1/cards/${id}/${entry.route}`, entry.body)));
+    if (!showUndo()) toast("Undone.");
+    await open(entry.ids[0]);
+  }).catch(complain);
+}
+
+// It is taken back by posting `body` to each card's `route`.
+function offerUndo(text, ids, until, route = "undo", body = {}) {
+  if (until <= Date.now()) return toast(text);
+  sessionStorage.undo = JSON.stringify([...undoable(), { text, ids, until, route, body }]);
+  showUndo();
+}
 
 function moveOn(ids) {
   const listed = rows().map((row) => row.dataset.id);
@@ -119,3 +148,4 @@ snoozeWords.form.addEventListener("submit", (event) => {
   event.preventDefault();
   readSnoozeWords().then((understood) => understood && snooze(snoozeWords.value), complain);
 });
+showUndo();

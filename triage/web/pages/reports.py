@@ -1,16 +1,22 @@
-"""The Waiting and Digest pages."""
+"""The Waiting, Digest and Status pages."""
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, JSONResponse
 
 from triage.approvals import corrections, follow_ups
+from triage.db.usage import Totals
 from triage.domain import Label
-from triage.reports import spot_checks
+from triage.reports import browsing, spot_checks
 from triage.reports.digest import digest_of
+from triage.reports.status import status_of
 from triage.web.access import Visitor
-from triage.web.pages.rendering import page
+from triage.web.pages import charts
+from triage.web.pages.rendering import done, page
 
 router = APIRouter()
+
+WEEK = 7
+WEEKS = 4
 
 
 @router.get("/waiting")
@@ -21,13 +27,13 @@ def waiting(visitor: Visitor) -> HTMLResponse:
 @router.post("/waiting/{mail_id}/nudge")
 def nudge(visitor: Visitor, mail_id: str) -> JSONResponse:
     follow_ups.nudge_now(visitor.approvals, mail_id)
-    return JSONResponse({"message": "A nudge will appear in the inbox."})
+    return done("A nudge will appear in the inbox.")
 
 
 @router.post("/waiting/{mail_id}/stop")
 def stop(visitor: Visitor, mail_id: str) -> JSONResponse:
     follow_ups.stop_waiting(visitor.approvals, mail_id)
-    return JSONResponse({"message": "No longer waiting."})
+    return done("No longer waiting.")
 
 
 @router.get("/digest")
@@ -40,10 +46,26 @@ def digest(visitor: Visitor) -> HTMLResponse:
 @router.post("/digest/{mail_id}/confirm")
 def confirm(visitor: Visitor, mail_id: str) -> JSONResponse:
     spot_checks.confirm(visitor.approvals, mail_id)
-    return JSONResponse({"message": "Confirmed."})
+    return done("Confirmed.")
 
 
 @router.post("/digest/{mail_id}/missed")
 def missed(visitor: Visitor, mail_id: str) -> JSONResponse:
     corrections.correct(visitor.approvals, mail_id, Label.NOTIFY)
-    return JSONResponse({"message": "Corrected. It will appear in the inbox."})
+    return done("Corrected. It will appear in the inbox.")
+
+
+@router.get("/status")
+def status(visitor: Visitor) -> HTMLResponse:
+    days = browsing.recent_days(visitor.approvals, WEEKS * WEEK)
+    while len(days) > WEEK and not any(day.mails or day.spent.calls for day in days[:WEEK]):
+        days = days[WEEK:]
+    return page(
+        visitor,
+        "status.html",
+        status=status_of(visitor.approvals),
+        miss_rate=spot_checks.miss_rate(visitor.approvals),
+        days=days,
+        bars=charts.bars(days),
+        spent=sum((day.spent for day in days), Totals()),
+    )
