@@ -49,6 +49,16 @@ class Content(Frozen):
     expires: date | None = None
     pinned: bool = False
 
+    @property
+    def summary(self) -> str:
+        details = [
+            self.scope if self.scope != EVERYONE else "",
+            str(self.value or ""),
+            f"until {self.expires}" if self.expires else "",
+            "pinned" if self.pinned else "",
+        ]
+        return f"{self.text} [{', '.join(filter(None, details))}]" if any(details) else self.text
+
     def topic(self, languages: Languages) -> str:
         """Two preferences with one topic and one scope compete, and only one of them counts."""
         if self.value is None:

@@ -58,5 +58,5 @@ def test_gmail_files_only_what_it_sends():
 
 def test_no_client_library_is_loaded_before_it_is_needed():
     libraries = {"imapclient", "googleapiclient", "authlib", "icalendar"}
-    code = f"import sys, triage.worker.accounts; print({libraries} & set(sys.modules))"
+    code = f"import sys, triage.providers.connections; print({libraries} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -8,7 +8,8 @@ from tests.support.office import model_that
 from tests.support.upkeep import NEWSLETTER, card_of, count, draft, expire_after, found
 from triage.actions.edits import Changes
 from triage.approvals.lifecycle import alert
-from triage.db import credentials, runs, search
+from triage.db import credentials, search
+from triage.db.retention import every_run
 from triage.db.tables import cards, jobs, mails
 from triage.domain import NotFound, Upload, system_clock
 from triage.mail.parse import parse
@@ -132,7 +133,7 @@ def test_checkpoints_that_a_crash_left_behind_go(offices):
         connection.execute(mails.delete().filter_by(id=gone.id))
     expire_after(offices, 1)
     with offices.db.read() as connection:
-        assert connection.scalars(runs.every()).all() == [waiting.id]
+        assert connection.scalars(every_run()).all() == [waiting.id]
 
 
 def test_old_model_calls_and_expired_credentials_go(offices):

@@ -1,6 +1,6 @@
 import sys
 from collections.abc import Iterable, Iterator, Sized
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -14,6 +14,7 @@ from triage.domain import TriageError, system_clock
 from triage.evals.backtest.replay import Replayed, from_mailbox, from_path, replay
 from triage.evals.backtest.report import render, summarise
 from triage.mail.mailbox import MailboxError
+from triage.providers.connections import connections_of
 from triage.providers.maildir.layout import find_folders
 from triage.settings import load_settings
 
@@ -52,10 +53,8 @@ def backtest(
         if source:
             found = from_path(source)
         else:
-            from triage.worker.accounts import mailbox_of  # slow to import
-
             chosen = settings.account_name(account)
-            mailbox = stack.enter_context(mailbox_of(settings, chosen))
+            mailbox = stack.enter_context(closing(stack.enter_context(connections_of(settings, chosen)).mailbox()))
             aliases = (*owner.aliases, *settings.accounts[chosen].owner.addresses, *mailbox.aliases())
             owner = owner.model_copy(update={"aliases": aliases})
             now = system_clock()

@@ -1,7 +1,6 @@
 """`triage inbox`: the waiting cards, and verdicts on them."""
 
 import mimetypes
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -86,9 +85,9 @@ def show_card(card_id: CardId, as_json: AsJson = False, account: AccountOption =
 
 def _show_invitation(approvals: Approvals, mail: Mail) -> None:
     # Imported here, so that other mail does not pay for the calendar libraries.
+    from triage.providers.connections import Connections
     from triage.reports import agenda
     from triage.scheduling.wording import describe
-    from triage.worker.accounts import Account
 
     zone = approvals.zone(mail.account)
     invitation, problem = agenda.invitation_in(mail, zone)
@@ -98,8 +97,8 @@ def _show_invitation(approvals: Approvals, mail: Mail) -> None:
         when = describe(invitation.span, zone) + (", and it repeats" if invitation.recurring else "")
         show(f"{'Cancelled' if invitation.cancelled else 'Invitation'}: {invitation.title or '(no title)'}, {when}")
     if invitation and not invitation.cancelled:
-        with closing(Account(approvals.settings, mail.account, approvals.db, approvals.clock)) as account:
-            day = agenda.around(approvals, account.calendar, mail, invitation.span)
+        calendar = Connections(approvals.settings, mail.account, lambda: approvals.db, approvals.clock).calendar()
+        day = agenda.around(approvals, calendar, mail, invitation.span)
         show(f"  {day.availability(zone, invited=True)}")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Column, Connection, Insert, Select, Table, TableClause, column, func, select, table, text
 
-from triage.db import key_values, runs
+from triage.db import key_values, retention
 from triage.db.database import Database, is_postgres
 from triage.db.tables import cards, credentials, jobs, mails, metadata, notes, usage, workers
 
@@ -41,7 +41,7 @@ def keep_writers_out(connection: Connection) -> None:
 
 
 def _all_tables(connection: Connection) -> list[TableClause]:
-    return [*metadata.sorted_tables, _search, _store, *runs.tables(connection)]
+    return [*metadata.sorted_tables, _search, _store, *retention.checkpoint_tables(connection)]
 
 
 def has_data(connection: Connection) -> bool:
@@ -129,7 +129,7 @@ def delete_account(connection: Connection, account: str, heir: str | None = None
     """Its tokens pass to the `heir`, if there is one."""
     for each, its in _rows_of(account):
         connection.execute(each.delete().where(its))
-    runs.delete_orphans(connection)
+    retention.delete_orphan_runs(connection)
     _rename_in_credentials(connection, account, heir)
     if not is_postgres(connection):
         connection.execute(text("INSERT INTO search (search) VALUES ('rebuild')"))  # a deleted term is only marked

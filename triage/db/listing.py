@@ -1,15 +1,17 @@
-"""Decided mail, a page at a time and counted by day."""
+"""What reports read: decided mail a page at a time, and counts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, func, select, tuple_
+from sqlalchemy import Column, ColumnElement, Connection, func, select, tuple_
 
 from triage.db import search
+from triage.db.cards import awake
 from triage.db.database import unindexed
-from triage.db.tables import mails
-from triage.domain import Label, Span
+from triage.db.tables import cards, jobs, mails, outbox
+from triage.domain import CardStatus, Label, Span
 
 
 @dataclass(frozen=True)
@@ -59,3 +61,32 @@ def count_by_label(connection: Connection, accounts: Collection[str], span: Span
         mails.c.label.is_not(None),
     )
     return {row.label: row.number for row in connection.execute(query.group_by(mails.c.label))}
+
+
+Counts = Sequence[Sequence[Any]]  # each an account, a label and a number
+
+
+def waiting_cards(connection: Connection, accounts: Collection[str], now: datetime) -> Counts:
+    return _count(connection, accounts, cards.c.kind, (cards.c.status == CardStatus.WAITING) & awake(now))
+
+
+def decided_mails(connection: Connection, accounts: Collection[str], since: datetime) -> Counts:
+    return _count(connection, accounts, mails.c.label, mails.c.decided_at >= since)
+
+
+def due_jobs(connection: Connection, accounts: Collection[str], now: datetime) -> Counts:
+    return _count(connection, accounts, jobs.c.kind, jobs.c.due_at <= now)
+
+
+def stuck_jobs(connection: Connection, accounts: Collection[str]) -> Counts:
+    return _count(connection, accounts, jobs.c.kind, jobs.c.problem.is_not(None))
+
+
+def approved_actions(connection: Connection, accounts: Collection[str], since: datetime) -> Counts:
+    return _count(connection, accounts, outbox.c.status, outbox.c.created_at >= since)
+
+
+def _count(connection: Connection, accounts: Collection[str], by: Column[str], wanted: ColumnElement[bool]) -> Counts:
+    account = by.table.c.account
+    rows = connection.execute(select(account, by, func.count()).where(wanted).group_by(account, by))
+    return [row for row in rows if row.account in accounts]

@@ -5,10 +5,11 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, or_, select
 
-from triage.db.tables import cards, outbox
-from triage.domain import Card, Span
+from triage.db.cards import LIVE
+from triage.db.tables import cards, jobs, mails, outbox
+from triage.domain import Card, CardStatus, Span
 
 
 class Status(StrEnum):
@@ -21,6 +22,7 @@ class Status(StrEnum):
 
 
 UNFINISHED = (Status.READY, Status.CLAIMED)
+_UNFINISHED = outbox.c.status.in_(UNFINISHED)
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,7 @@ def is_ours(connection: Connection, account: str, message_id: str | None, key: s
 
 def under_way(connection: Connection, mail_id: str) -> str | None:
     """The mail's approved card that has no result yet, if there is one."""
-    unfinished = outbox.c.status.in_(UNFINISHED)
-    query = select(outbox.c.card_id).join(cards).where(cards.c.mail_id == mail_id, unfinished)
+    query = select(outbox.c.card_id).join(cards).where(cards.c.mail_id == mail_id, _UNFINISHED)
     card_id: str | None = connection.scalar(query)
     return card_id
 
@@ -96,3 +97,29 @@ def reserved(connection: Connection, entry: OutboxEntry, after: datetime) -> lis
 def _times(connection: Connection, account: str, after: datetime, condition: ColumnElement[bool]) -> list[Span]:
     query = select(outbox).where(outbox.c.account == account, outbox.c.ends_at > after, condition)
     return [Span(start=row.starts_at, end=row.ends_at) for row in connection.execute(query)]
+
+
+def open_cards(connection: Connection) -> list[Card]:
+    """The cards of mails that are live or being sent."""
+    sending = cards.c.id.in_(select(outbox.c.card_id).where(_UNFINISHED))
+    query = select(cards).where(cards.c.mail_id.is_not(None), or_(cards.c.status.in_(LIVE), sending))
+    return [Card.model_validate(row) for row in connection.execute(query).mappings()]
+
+
+def carried_out(connection: Connection) -> set[tuple[str, str, int]]:
+    """Each step that is done, as (mail, card, step)."""
+    query = select(cards.c.mail_id, cards.c.id, outbox.c.step).join(outbox).where(outbox.c.status == Status.DONE)
+    return {(row.mail_id, row.id, row.step) for row in connection.execute(query)}
+
+
+def remove(connection: Connection, card_id: str) -> None:
+    connection.execute(outbox.delete().filter_by(card_id=card_id))
+
+
+def cancel_all(connection: Connection, why: str, now: datetime) -> None:
+    """Every claim and verdict names the status that it expects, so even a worker that wakes later finds none."""
+    retired = {"status": CardStatus.RETIRED, "outcome": f"retired because {why}", "changed_at": now}
+    connection.execute(cards.update().where(cards.c.status.in_(LIVE)).values(retired))
+    connection.execute(outbox.update().where(_UNFINISHED).values(status=Status.HELD, detail=why))
+    connection.execute(mails.update().where(mails.c.open).values(open=False))
+    connection.execute(jobs.delete())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, func, or_, select, text
+from sqlalchemy import ColumnElement, Connection, Select, TableClause, column, func, or_, select, table, text
 
 from triage.db import search
 from triage.db.cards import LIVE
@@ -125,3 +125,31 @@ def merge_search(connection: Connection, *, first: bool) -> bool:
     pages = -200 if first else 200
     connection.execute(text("INSERT INTO search (search, rank) VALUES ('merge', :pages)"), {"pages": pages})
     return bool(connection.execute(select(func.total_changes())).scalar_one() - before >= 2)
+
+
+_checkpoints = table("checkpoints", column("thread_id"))  # LangGraph's. A run's thread id is its mail's id
+
+
+def checkpoint_tables(connection: Connection) -> list[TableClause]:
+    others = ("checkpoint_blobs", "checkpoint_writes") if is_postgres(connection) else ("writes",)
+    return [_checkpoints, *(table(name, column("thread_id")) for name in others)]
+
+
+def every_run() -> Select[tuple[str]]:
+    return select(_checkpoints.c.thread_id).distinct()
+
+
+def finished_runs(account: str) -> Select[tuple[str]]:
+    """The account's runs that have nothing left to do, and any run whose mail is gone."""
+    runs = every_run().outerjoin_from(_checkpoints, mails, mails.c.id == _checkpoints.c.thread_id)
+    return runs.where(or_(mails.c.id.is_(None), (mails.c.account == account) & ~in_use()))
+
+
+def delete_runs(connection: Connection, mail_ids: Sequence[str]) -> None:
+    for each in checkpoint_tables(connection):
+        connection.execute(each.delete().where(each.c.thread_id.in_(mail_ids)))
+
+
+def delete_orphan_runs(connection: Connection) -> None:
+    for each in checkpoint_tables(connection):
+        connection.execute(each.delete().where(~select(mails.c.seq).where(mails.c.id == each.c.thread_id).exists()))

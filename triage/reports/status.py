@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from triage.approvals.service import Approvals
-from triage.db import accounts, cards, counts, jobs, unsent, usage, workers
+from triage.db import accounts, cards, jobs, listing, outbox, usage, workers
 from triage.db.jobs import Job
 from triage.db.usage import Totals
 from triage.domain import CardStatus
@@ -41,7 +41,7 @@ def status_of(approvals: Approvals) -> Status:
     today = usage.day_of(now, approvals.settings.zone)
     with approvals.db.read() as connection:
         states = accounts.every(connection)
-        overdue = counts.due_jobs(connection, approvals.accounts, now - OVERDUE_AFTER)
+        overdue = listing.due_jobs(connection, approvals.accounts, now - OVERDUE_AFTER)
         listed = [
             AccountStatus(
                 name=name,
@@ -64,7 +64,7 @@ def status_of(approvals: Approvals) -> Status:
 def unconfigured_accounts(connection: Connection, settings: Settings) -> dict[str, str]:
     found = {}
     for name in sorted(accounts.every(connection).keys() - settings.accounts.keys()):
-        waiting = [card.status == CardStatus.WAITING for card in unsent.open_cards(connection) if card.account == name]
+        waiting = [card.status == CardStatus.WAITING for card in outbox.open_cards(connection) if card.account == name]
         found[name] = (
             f"Account {name} is stored but not in triage.toml, so its work has stopped. Cards waiting in it: "
             f"{waiting.count(True)}. Verdicts not carried out: {waiting.count(False)}. If you renamed it, stop Triage "

@@ -19,7 +19,7 @@ from sqlalchemy import Connection
 
 from triage.actions import actions_of, chained, steps_of
 from triage.approvals import lifecycle
-from triage.db import accounts, bulk, cards, key_values, mails, outbox, unsent
+from triage.db import accounts, bulk, cards, key_values, mails, outbox
 from triage.db.database import Database, DatabaseError
 from triage.domain import Card, CardContent, CardStatus, Clock, Frozen, Notice, Priority, TriageError, system_clock
 from triage.settings import Settings
@@ -136,15 +136,15 @@ def restore(settings: Settings, file: Path, *, replace: bool = False, clock: Clo
     ):
         if bulk.has_data(target) and not replace:
             raise TriageError(f"{copying.display_url(db.url)} already holds data; add --replace to overwrite it")
-        known = unsent.carried_out(source)
-        sent_since = {mail_id for mail_id, _, _ in unsent.carried_out(target) - known}
+        known = outbox.carried_out(source)
+        sent_since = {mail_id for mail_id, _, _ in outbox.carried_out(target) - known}
         secrets = bulk.secrets(target)
         copying.copy(source, target, with_credentials=False)
         for secret in secrets:
             key_values.put(target, *secret)
 
         now, names = clock(), sorted(accounts.every(target))
-        approvals = sum(_make_safe(target, card, card.mail_id in sent_since, now) for card in unsent.open_cards(target))
+        approvals = sum(_make_safe(target, card, card.mail_id in sent_since, now) for card in outbox.open_cards(target))
         for name in names:
             lifecycle.clear_alert(target, name, "restore", now)
             lifecycle.alert(target, name, "restore", _alert(manifest.made_at, now), now)
@@ -161,7 +161,7 @@ def _make_safe(connection: Connection, card: Card, sent_since: bool, now: dateti
         position, _ = steps_of(card.approved)[unfinished[0].step]
         remaining = remaining[position:]
         # Without its row, a copy in Sent counts as a reply from elsewhere, which retires or holds the next card.
-        unsent.take_from_outbox(connection, card.id)
+        outbox.remove(connection, card.id)
     warnings = card.warnings if WARNING in card.warnings else (*card.warnings, WARNING)
     if sent_since:
         content = CardContent(proposal=Notice(text=_SENT), reason="About a restored card.", priority=Priority.TROUBLE)

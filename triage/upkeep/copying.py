@@ -17,7 +17,7 @@ from sqlalchemy import Connection, make_url
 from memory import open_memory
 from triage import languages
 from triage.agent.checkpoints import open_checkpoints
-from triage.db import bulk, key_values, runs, workers
+from triage.db import bulk, key_values, retention, workers
 from triage.db.database import Database, is_postgres
 from triage.domain import TriageError
 
@@ -76,14 +76,14 @@ def rename_in_checkpoints(connection: Connection, old: str, new: str) -> None:
         if state.get("account") == old:
             state["account"] = new
             writes = [(task, key, new if key == "account" else it) for task, key, it in latest.pending_writes or ()]
-            runs.delete(connection, [latest.config["configurable"]["thread_id"]])
+            retention.delete_runs(connection, [latest.config["configurable"]["thread_id"]])
             _put(_saver(connection), latest._replace(pending_writes=writes))
 
 
 def _latest_checkpoints(connection: Connection) -> Iterator[CheckpointTuple]:
     """The latest holds a run's whole state, its history with the planner included."""
     saver = _saver(connection)
-    for mail_id in connection.scalars(runs.every()).all():
+    for mail_id in connection.scalars(retention.every_run()).all():
         if latest := saver.get_tuple({"configurable": {"thread_id": mail_id, "checkpoint_ns": ""}}):
             yield latest
 

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, make_url
 from sqlalchemy.exc import ArgumentError
 
 from triage.approvals import lifecycle
-from triage.db import accounts, bulk, key_values, unsent
+from triage.db import accounts, bulk, key_values, outbox
 from triage.db.database import Database
 from triage.domain import Clock, TriageError, system_clock
 from triage.settings import Settings
@@ -69,7 +69,7 @@ def _refuse_occupied(db: Database, connection: Connection) -> None:
 
 
 def _abandon(connection: Connection, place: str, clock: Clock) -> None:
-    unsent.cancel_all(connection, "the database was moved", clock())
+    outbox.cancel_all(connection, "the database was moved", clock())
     key_values.put(connection, "", key_values.MOVED, place)
     text = f"This database was moved to {place}. Name that in `database` or TRIAGE_DATABASE, and restart Triage."
     for name in accounts.every(connection):

@@ -19,9 +19,9 @@ from triage.db import credentials
 from triage.db.credentials import Credential, Kind
 from triage.db.database import Database
 from triage.domain import Clock, NotFound
+from triage.providers.connections import Connections
 from triage.scheduling.calendar import Calendar
 from triage.settings import Settings
-from triage.worker.accounts import Account
 
 
 class WebServices:
@@ -35,7 +35,7 @@ class WebServices:
         self._opened = ExitStack()
         self._opening = threading.Lock()
         self._store: MemoryStore | None = None
-        self._accounts: dict[str, Account] = {}
+        self._calendars: dict[str, Calendar | None] = {}
 
     @cached_property
     def cookie(self) -> str:
@@ -56,10 +56,9 @@ class WebServices:
 
     def calendar(self, account: str) -> Calendar | None:
         with self._opening:
-            if account not in self._accounts:
-                opened = Account(self.settings, account, self.db, self.clock)
-                self._accounts[account] = self._opened.enter_context(closing(opened))
-            return self._accounts[account].calendar
+            if account not in self._calendars:
+                self._calendars[account] = Connections(self.settings, account, lambda: self.db, self.clock).calendar()
+            return self._calendars[account]
 
     def close(self) -> None:
         self._opened.close()

@@ -10,7 +10,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from triage.approvals.service import Approvals
-from triage.db import accounts, counts, usage, workers
+from triage.db import accounts, listing, usage, workers
 from triage.web.access import Services, Visitor, WebServices
 
 router = APIRouter(include_in_schema=False)
@@ -61,10 +61,10 @@ class _Gauges(Collector):
             states = [state for name, state in accounts.every(connection).items() if name in names]
             spent = [each for each in usage.per_account(connection, today).items() if each[0] in names]
             alive = len(workers.alive(connection))
-            waiting = counts.waiting_cards(connection, names, now)
-            decided = counts.decided_mails(connection, names, now - timedelta(days=1))
-            approved = counts.approved_actions(connection, names, now - timedelta(days=1))
-            due, stuck = counts.due_jobs(connection, names, now), counts.stuck_jobs(connection, names)
+            waiting = listing.waiting_cards(connection, names, now)
+            decided = listing.decided_mails(connection, names, now - timedelta(days=1))
+            approved = listing.approved_actions(connection, names, now - timedelta(days=1))
+            due, stuck = listing.due_jobs(connection, names, now), listing.stuck_jobs(connection, names)
         synced = [(state.account, state.synced_at.timestamp() if state.synced_at else 0) for state in states]
 
         yield GaugeMetricFamily("triage_workers", "Workers that are running.", alive)

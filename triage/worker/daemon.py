@@ -17,8 +17,7 @@ from triage.domain import TriageError, system_clock
 from triage.llm.tracing import configure_tracing
 from triage.worker import ticks
 from triage.worker.attempts import RETRY_SECONDS, is_outage
-from triage.worker.heartbeat import Heartbeat
-from triage.worker.queue import Queue
+from triage.worker.queue import Heartbeat, Queue
 from triage.worker.services import Services
 
 log = logging.getLogger(__name__)

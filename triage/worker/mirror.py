@@ -15,8 +15,8 @@ from triage.db.jobs import Job
 from triage.db.mirrors import Row
 from triage.domain import Card, CardStatus, Clock, Frozen, Label, Mail, Notice, Postponed, Priority, TriageError
 from triage.mail.mailbox import Cursor, MailboxError, MailState, Mirror
-from triage.worker.accounts import Account
 from triage.worker.services import Services
+from triage.worker.sync import Account
 
 
 class Move(StrEnum):

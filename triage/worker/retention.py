@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from triage.approvals import lifecycle
-from triage.db import accounts, cards, key_values, retention, runs
+from triage.db import accounts, cards, key_values, retention
 from triage.db.database import Database
 from triage.db.jobs import Job
 from triage.worker.services import Services
@@ -41,7 +41,7 @@ def expire(services: Services, job: Job) -> None:
         "bodies": sweep(retention.old_bodies(name, bodies), retention.delete_bodies),
         "mails": sweep(retention.old_mails(name, mails), delete_mails),
         "keys": sweep(retention.old_keys(name), release_keys),
-        "runs": sweep(runs.finished(name), runs.delete),
+        "runs": sweep(retention.finished_runs(name), retention.delete_runs),
         "calls": sweep(retention.old_usage(calls), retention.delete_usage),
         "examples": services.memory.account(name).expire_examples(bodies),
     }

@@ -21,8 +21,7 @@ from triage.domain import Clock, Postponed, TriageError, system_clock
 from triage.llm.models import Models
 from triage.settings import Settings
 from triage.worker import pauses
-from triage.worker.accounts import Account
-from triage.worker.sync import Sync
+from triage.worker.sync import Account, Sync
 
 
 @dataclass

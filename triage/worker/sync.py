@@ -1,6 +1,7 @@
 """Bringing an account's mail into the database. Mail, its jobs and the cursor are committed together."""
 
 import logging
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -15,13 +16,40 @@ from triage.db import accounts, jobs, mails, outbox
 from triage.db.accounts import AccountState
 from triage.db.arrivals import Arrival, Stored, store
 from triage.db.database import Database
-from triage.domain import Clock, Owner
+from triage.domain import Clock, Owner, system_clock
 from triage.mail.arrival import arrival
 from triage.mail.mailbox import Batch, Fetched, Folder
 from triage.mail.parse import parse
 from triage.mail.quoting import split_quoted
 from triage.mail.subjects import is_reply
-from triage.worker.accounts import Account
+from triage.providers.connections import Connections
+from triage.settings import Settings
+
+
+class Account:
+    """An account's connections to the outside. Making one opens nothing."""
+
+    def __init__(self, settings: Settings, name: str, db: Database, clock: Clock = system_clock) -> None:
+        self.name = name
+        self.settings = own = settings.accounts[name]
+        self.catch_up_days = settings.catch_up_days if own.catch_up_days is None else own.catch_up_days
+        self.history_days = settings.history_days if own.history_days is None else own.history_days
+        self._db = db
+        self.connections = connections = Connections(settings, name, lambda: db, clock)
+        self.copy_to_sent = not connections.files_own_sent if own.copy_to_sent is None else own.copy_to_sent
+        self.repeats_keys = connections.provider(own.mail).repeats_keys
+        self.mailbox, self.sender, self.calendar = connections.mailbox(), connections.sender(), connections.calendar()
+        self.syncing = threading.Lock()
+
+    @property
+    def owner(self) -> Owner:
+        """With the aliases that the provider has reported."""
+        with self._db.read() as connection:
+            return accounts.owner(connection, self.name, self.settings.owner)
+
+    def close(self) -> None:
+        self.mailbox.close()
+
 
 log = logging.getLogger(__name__)
 

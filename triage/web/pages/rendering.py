@@ -11,7 +11,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from memory.cli.host import summary
 from memory.scopes import in_words
 from triage.context.recall import language
 from triage.db.usage import Totals
@@ -101,7 +100,7 @@ _templates = Environment(
 _templates.globals["Priority"] = Priority
 for function in (ago, brief, cost, counted, day, language, linked, moment, sentence, split_quoted, until):
     _templates.filters[function.__name__] = function
-_templates.filters |= {"preference": summary, "scope": in_words, "span": describe}
+_templates.filters |= {"scope": in_words, "span": describe}
 
 
 def part(visitor: Visitor, template: str, **values: Any) -> HTMLResponse:
