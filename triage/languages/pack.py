@@ -14,11 +14,12 @@ from triage.domain import TriageError
 _TABLES = {
     r"days\.which": "this|coming|next|after_next|last",
     r"days\.context": "week_of|before|by|after|onwards",
+    r"meetings\.refers_back": "during|before|after",
     r"days\.week_part": "[0-6]-[0-6]",
     r"times\.(part_of_day|meal)|days\.month_part": r"\d\d?-\d\d?",
     r"times\.zone": r"\w+(/[\w-]+)+",
     r"meetings\.(rewrite|spelling)": ".*",
-    r"snooze\.unit|days\.(relative|soon|shift|weeks_ahead)|answers\.ordinal": r"-?\d+",
+    r"snooze\.unit|days\.(relative|soon|shift|weeks_ahead|ordinal_words)|answers\.ordinal": r"-?\d+",
     r"times\.(\w+_words|fraction|fixed_length)": r"-?\d+",
     r"define\.(weekday|month)_(name|abbr)": r"[1-9]|1[0-2]",
 }

@@ -26,6 +26,7 @@ _NEEDED_GROUPS = {
     "days.later": {"number"},
     "days.weekday_alone": {"weekday"},
     "days.month_alone": {"month"},
+    "days.nth_of_month": {"nth"},
     "days.week_number": {"number"},
     "times.place_time": {"place"},
     "times.located": {"place"},
