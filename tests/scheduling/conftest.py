@@ -1,4 +1,5 @@
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -23,7 +24,8 @@ def serve():
                 for name, value in headers.items():
                     self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(text.encode())
+                with suppress(ConnectionError):  # the client may have had enough
+                    self.wfile.write(text.encode())
 
             do_GET = do_PUT = do_OPTIONS = do_PROPFIND = do_REPORT = respond
 

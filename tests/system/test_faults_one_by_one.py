@@ -24,7 +24,7 @@ def site(tmp_path):
     "function",
     [
         "triage.db.workers.beat",  # a tick
-        "triage.db.jobs.count_queued",  # the dispatcher
+        "triage.db.jobs.any_due",  # the dispatcher
         "apscheduler.schedulers.background.BackgroundScheduler._process_jobs",
         "dbos._dbos.DBOSRegistry.internal_queues",  # the thread that minds DBOS's queues
     ],
@@ -42,11 +42,12 @@ def test_a_background_loop_that_dies_stops_the_process_and_its_error_is_not_quot
 def test_logs_quote_no_error_of_a_job_or_of_dbos_and_the_jobs_are_done_all_the_same(site, tmp_path):
     (tmp_path / "broken").write_text(PRIVATE)
     site.deliver(subject="Poison", body=f"About the {PRIVATE}.")
+    recording = "dbos._sys_db.SystemDatabase.update_workflow_outcome"
     worker = site.start(
         "worker",
         tampering.shorten_waits,
         partial(tampering.on_classifying, "Poison", tampering.choke),
-        partial(tampering.break_when_there_is, tmp_path / "broken", "dbos._queue.execute_dequeued_workflow"),
+        partial(tampering.break_when_there_is, tmp_path / "broken", recording),
     )
     wait_for(lambda: any(event["logger"] == "dbos" for event in worker.events))
     (tmp_path / "broken").unlink()
