@@ -60,10 +60,10 @@ def test_a_few_patterns_read_another_languages_dates(pack, locale, text, start):
 
 
 def test_a_pack_for_dates_only_leaves_english_mail_and_replies_alone(pack):
-    with pack(DATES_ONLY["de"], "de"):
+    with pack("cues.common_words = 'på|klockan|imorgon'\ndays.relative.1 = 'imorgon'", "sv"):
         assert read_request("", "I am in town. Can we meet on Friday at 10 am?", at(2, 9), ZONE).starts == (at(6, 10),)
-        assert languages.reply_language("Am Donnerstag um 10 Uhr") == "en"
-        assert parse_when("morgen", at(2, 9), ZONE) == at(3, 9)
+        assert languages.reply_language("På torsdag klockan 10") == "en"
+        assert parse_when("imorgon", at(2, 9), ZONE) == at(3, 9)
 
 
 @pytest.mark.parametrize(("text", "code"), [("Hello", "en"), ("こんにちは", "ja"), ("你好", "en"), ("", "en")])

@@ -22,6 +22,8 @@ def parse_when(text: str, now: datetime, zone: ZoneInfo) -> datetime:
     moment = None
     # So few words do not show their language, but only one that understands them all gives a moment.
     for words in vocabularies():
+        if "/" in text and words.each("days.day_first"):  # 3/4 does not show that the owner puts the day first.
+            continue
         typed = words["snooze.until"].sub("", expressions.normalise(words, text.strip()))
         if words["snooze.thread_moves"].fullmatch(typed):
             return THREAD_MOVES
