@@ -284,10 +284,13 @@ def open_memory(
     embedding_model: str | None,
     clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     pooled: bool = True,
+    embedder: Embedder | None = None,
 ) -> MemoryStore:
     """`database_url` is `sqlite:///PATH` or `postgresql://...`. An `embedding_model` of None or "none" means none.
 
-    A short command that may only read starts sooner if it is not `pooled`.
+    A short command that may only read starts sooner if it is not `pooled`. An `embedder` of the caller's own is used
+    in place of `embedding_model`.
     """
-    embedder = FastEmbedder(embedding_model, models_dir) if embedding_model and embedding_model != "none" else None
+    if embedder is None and embedding_model and embedding_model != "none":
+        embedder = FastEmbedder(embedding_model, models_dir)
     return MemoryStore(Database(database_url, pooled=pooled), languages, embedder, clock)

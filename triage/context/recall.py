@@ -8,6 +8,7 @@ from triage import languages
 from triage.db import mails
 from triage.db.database import Database
 from triage.domain import Clock, Mail, Message, Owner, system_clock
+from triage.encoder.embedder import embedder_for
 from triage.mail.files import read_eml
 from triage.mail.parse import parse
 from triage.settings import Settings
@@ -17,8 +18,14 @@ _COMPARED_CHARACTERS = 1000
 
 
 def open_store(settings: Settings, clock: Clock = system_clock) -> MemoryStore:
-    model, models = settings.memory.embedding_model, settings.home / "models"
-    return open_memory(settings.database_url, languages, models_dir=models, embedding_model=model, clock=clock)
+    return open_memory(
+        settings.database_url,
+        languages,
+        models_dir=settings.home / "models",
+        embedding_model=settings.memory.embedding_model,
+        embedder=embedder_for(settings),
+        clock=clock,
+    )
 
 
 def explain(settings: Settings, account: str, mail_or_path: str) -> dict[str, Recall]:

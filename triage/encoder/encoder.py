@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -16,6 +17,7 @@ from platformdirs import user_cache_path
 from triage.deadline import deadline, remaining
 from triage.domain import TriageError
 from triage.encoder import files
+from triage.settings import Settings
 
 if TYPE_CHECKING:
     import numpy as np
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 FETCH_SECONDS = 3600.0
+SORTING_WAITS_SECONDS = 120.0  # for a download that goes on in the background
 _FIRST_RETRY_SECONDS = 15 * 60  # doubles with each failure, since a try can cost the whole download
 _LAST_RETRY_SECONDS = 24 * 3600
 _ALONE = "mail is sorted by its signals alone"
@@ -35,9 +38,6 @@ _ALONE = "mail is sorted by its signals alone"
 class EncoderStatus:
     state: Literal["off", "not fetched", "fetching", "ready", "failed"]
     detail: str
-
-
-OFF = EncoderStatus("off", f'memory.embedding_model is "none", so {_ALONE}')
 
 
 def cache_folder() -> Path:
@@ -118,19 +118,18 @@ class Encoder:
                     self._install(progress)
         except Timeout as error:
             raise TriageError("the encoder could not be fetched: another process is still downloading it") from error
-        except (TriageError, OSError) as error:
+        except Exception as error:  # whatever the cause, sorting goes on without it
             self._note_failure(_one_line(error))
             raise TriageError(f"the encoder could not be fetched: {_one_line(error)}") from error
 
     def _install(self, progress: bool) -> None:
+        from triage.encoder.conversion import convert
         from triage.encoder.download import download
 
         _remove(self._scratch)  # left by a process that was killed
         self._scratch.mkdir()
         try:
             download(self._scratch, progress)
-            from triage.encoder.conversion import convert
-
             convert(self._scratch / files.WEIGHTS, self._scratch)
             (self._scratch / files.WEIGHTS).unlink()
             files.write_manifest(self._scratch)
@@ -163,6 +162,24 @@ class Encoder:
             self._failure_file.write_text("\n".join(causes), "utf-8")
         except OSError:
             self._unwritten_failure = time.time(), causes
+
+
+def shared_encoder() -> Encoder:
+    """This process's one encoder."""
+    return _encoder_in(cache_folder())
+
+
+_encoder_in = cache(Encoder)
+
+
+def open_encoder(settings: Settings) -> Encoder | None:
+    """The shared encoder, unless it is turned off."""
+    return None if settings.memory.embedding_model in ("none", "") else shared_encoder()
+
+
+def encoder_status(settings: Settings) -> EncoderStatus:
+    encoder = open_encoder(settings)
+    return encoder.status() if encoder else EncoderStatus("off", f'embedding_model is "none", so {_ALONE}')
 
 
 def _offline() -> bool:

@@ -6,7 +6,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-NAME = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+from triage.settings.sections import ENCODER_MODEL
+
+NAME = ENCODER_MODEL
 EDITION = "encoder-1"  # names the folder and stored vectors, so it changes with anything that changes a vector
 WIDTH = 384
 MOST_TOKENS = 128

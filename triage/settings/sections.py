@@ -40,9 +40,14 @@ class ClassifySettings(Section):
         return self
 
 
+ENCODER_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
 class MemorySettings(Section):
     embedding_model: str = Field(
-        "Xenova/all-MiniLM-L6-v2", description='The fastembed model that ranks preferences, or "none".'
+        ENCODER_MODEL,
+        description="The default is the encoder, which sorts mail and ranks preferences. Another fastembed model ranks "
+        'preferences in its place. "none" turns both off, and downloads nothing.',
     )
 
 

@@ -18,6 +18,7 @@ from triage.context.recall import open_store
 from triage.db import accounts, key_values
 from triage.db.database import Database
 from triage.domain import Clock, Postponed, TriageError, system_clock
+from triage.encoder import open_encoder
 from triage.llm.models import Models
 from triage.settings import Settings
 from triage.worker import pauses
@@ -35,6 +36,7 @@ class Services:
     clock: Clock
 
     def __post_init__(self) -> None:
+        self.encoder = open_encoder(self.settings)
         self._tool_servers = [McpServer(name, server) for name, server in self.settings.tools.items()]
         withholds = self.models.settings.withholds
         self._classifiers = {

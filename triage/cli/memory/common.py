@@ -11,6 +11,7 @@ from memory import Change, Memory, MemoryFault, Revision, open_memory
 from triage import languages
 from triage.cli.output import command_group, show, show_json, show_table
 from triage.domain import TriageError
+from triage.encoder.embedder import embedder_for
 from triage.settings import load_settings
 
 _WRAPPED_ROWS = 100
@@ -32,7 +33,12 @@ def opened(account: str | None) -> Iterator[Memory]:
     name, model = settings.account_name(account), settings.memory.embedding_model
     with faults_as_errors():
         store = open_memory(
-            settings.database_url, languages, models_dir=settings.home / "models", embedding_model=model, pooled=False
+            settings.database_url,
+            languages,
+            models_dir=settings.home / "models",
+            embedding_model=model,
+            embedder=embedder_for(settings),
+            pooled=False,
         )
         with closing(store):
             yield store.account(name)
