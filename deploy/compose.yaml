@@ -17,6 +17,7 @@ x-triage: &triage
       read_only: true
       bind:
         create_host_path: false
+    - cache:/var/lib/triage/.cache/triage  # the encoder, fetched once for all
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
@@ -56,4 +57,5 @@ services:
       replicas: 2
 
 volumes:
+  cache:
   postgres:

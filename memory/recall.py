@@ -16,8 +16,6 @@ from memory.values import DEFAULT_VALUES, read_hours
 
 PREFERENCES_LIMIT = 1600
 PROMPT_LIMIT = 2600
-FEW_EXAMPLES = 8
-"""Among this many, the newest will do, and no model is fetched to choose."""
 
 _CORRECTIONS_SHOWN = 3
 _REPLIES_SHOWN = 2
@@ -118,16 +116,17 @@ def _size(preference: Preference) -> int:
     return len(preference.current.text) + len("- \n")
 
 
-def _most_similar(examples: list[Item], count: int, ranker: Ranker, query: str) -> list[Item]:
+def _most_similar(examples: list[Item], shown: int, ranker: Ranker, query: str) -> list[Item]:
+    """All of them, in order. They are ranked only if there are more than the `shown`."""
     examples = sorted(examples, key=lambda example: example["date"], reverse=True)
-    if len(examples) > FEW_EXAMPLES:
+    if len(examples) > shown:
         examples = [examples[position] for position in ranker.order([each["text"] for each in examples], query)]
-    return examples[:count]
+    return examples
 
 
 def _decisions(examples: dict[str, Item], situation: Situation, ranker: Ranker) -> list[str]:
     allowed = [each for each in examples.values() if not situation.withholds(each["sender"])]
-    similar = _most_similar(allowed, len(allowed), ranker, situation.text)
+    similar = _most_similar(allowed, _CORRECTIONS_SHOWN, ranker, situation.text)
     similar.sort(key=lambda example: example["sender"] != address_of(situation.sender))
     shown = similar[:_CORRECTIONS_SHOWN]
     return [f"{_quoted(each['sender'][:60])}, {_quoted(each['text'])}: {each['outcome']}" for each in shown]
@@ -144,7 +143,8 @@ def _replies(sent: dict[str, Item], situation: Situation, ranker: Ranker) -> lis
         and readers.issubset(sample["recipients"])
         and not any(map(situation.withholds, sample["recipients"]))
     ]
-    return [_quoted(each["text"]) for each in _most_similar(allowed, _REPLIES_SHOWN, ranker, situation.text)]
+    similar = _most_similar(allowed, _REPLIES_SHOWN, ranker, situation.text)
+    return [_quoted(each["text"]) for each in similar[:_REPLIES_SHOWN]]
 
 
 def _examples(heading: str, examples: list[str]) -> str:

@@ -1,14 +1,14 @@
-"""The real daemon, with no model, on Dovecot and on a fake Gmail. It reads /proc, so it needs Linux.
+"""The real daemon, with no language model, on Dovecot and on a fake Gmail. It reads /proc, so it needs Linux.
 
-python -m tests.benchmarks.accounts [MAILS_TO_IMPORT [ARRIVALS]]
+python -m tests.benchmarks.accounts [MAILS_TO_IMPORT [ARRIVALS]] [--encoder]
 """
 
+import argparse
 import os
 import random
 import re
 import statistics
 import string
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -18,6 +18,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
+from tests.benchmarks.daemon_rig import encoder_settings
 from tests.support.command import Triage
 from tests.support.dovecot import Dovecot
 from tests.support.google_fake import google_fake
@@ -74,10 +75,10 @@ def fill(app, mails):
     return size // mails
 
 
-def on_dovecot(mails, arrivals):
+def on_dovecot(mails, arrivals, settings):
     with Dovecot() as server:
         size = fill(app := server.user(), mails)
-        with scratch_home({"mail": app.settings}) as (home, db), Triage(home).running("worker") as daemon:
+        with scratch_home({"mail": app.settings}, **settings) as (home, db), Triage(home).running("worker") as daemon:
             wait_for(lambda: count(db, tables.workers), PATIENCE)
             started, cpu = time.monotonic(), cpu_seconds(daemon)
             wait_for(lambda: imported(db), PATIENCE)
@@ -129,10 +130,15 @@ def idle_on_gmail(polls=10):
     print(f"Idle Gmail, with labels, archiving and drafts: {len(asked) / polls:.1f} requests a poll, {Counter(asked)}")
 
 
-def main(mails=20_000, arrivals=60):
-    on_dovecot(mails, arrivals)
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("mails", type=int, nargs="?", default=20_000)
+    parser.add_argument("arrivals", type=int, nargs="?", default=60)
+    parser.add_argument("--encoder", action="store_true")
+    options = parser.parse_args()
+    on_dovecot(options.mails, options.arrivals, encoder_settings(options.encoder))
     idle_on_gmail()
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

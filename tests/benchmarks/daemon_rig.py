@@ -18,6 +18,7 @@ from tests.support.postgres import Postgres
 from triage.db import tables
 from triage.db.database import Database
 from triage.domain import system_clock
+from triage.encoder import NAME, Encoder
 
 _WORDS = "the plan for our next order was changed after we spoke about prices and the new office in spring"
 _KINDS = {"circular": 45, "notice": 20, "copy": 10, "question": 20, "meeting": 5}
@@ -45,6 +46,13 @@ def invented_mail(number, kinds=None):
     return "".join(f"{name}: {value}\r\n" for name, value in headers.items()).encode() + f"\r\n{text}\r\n".encode()
 
 
+def encoder_settings(wanted):
+    """The top-level settings for a run with the encoder, which is fetched if need be, or without it."""
+    if wanted:
+        Encoder().fetch(progress=True)
+    return {"memory": {"embedding_model": NAME if wanted else "none"}}
+
+
 def write_config(home, url, accounts, settings):
     """Returns the accounts' names."""
     own = {
@@ -56,7 +64,7 @@ def write_config(home, url, accounts, settings):
         }
         for name in (f"account{number}" for number in range(accounts))
     }
-    config = {"database": url, "memory": {"embedding_model": "none"}, **settings, "accounts": own}
+    config = {"database": url, **encoder_settings(False), **settings, "accounts": own}
     (home / "triage.toml").write_text(tomlkit.dumps(config))
     return list(own)
 

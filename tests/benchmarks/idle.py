@@ -1,14 +1,19 @@
-"""`triage run` with one account and nothing to do: `python -m tests.benchmarks.idle [SECONDS] [postgres]`."""
+"""`triage run` with nothing to do: `python -m tests.benchmarks.idle [SECONDS] [postgres] [--encoder]`."""
 
-import sys
+import argparse
 import time
 
-from tests.benchmarks.daemon_rig import open_rig
+from tests.benchmarks.daemon_rig import encoder_settings, open_rig
 from triage.db import tables
 
 if __name__ == "__main__":
-    seconds = int(sys.argv[1]) if sys.argv[1:] else 60
-    with open_rig(*sys.argv[2:], web={"port": 0}) as rig:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("seconds", type=int, nargs="?", default=60)
+    parser.add_argument("database", choices=["sqlite", "postgres"], nargs="?", default="sqlite")
+    parser.add_argument("--encoder", action="store_true")
+    options = parser.parse_args()
+    seconds = options.seconds
+    with open_rig(options.database, web={"port": 0}, **encoder_settings(options.encoder)) as rig:
         rig.deliver(100)  # so that it has loaded all that it uses
         rig.start("run")
         rig.wait_until_done()

@@ -1,7 +1,6 @@
 """Recall, `triage memory list` and reading Sent, with 50 and 5,000 invented preferences.
 
-Run as `python -m tests.benchmarks.memory [--postgres]`. It uses the embedding model in .tools/models, and fetches it
-if it is not there.
+Run as `python -m tests.benchmarks.memory [--postgres]`. It fetches the encoder if that is not there.
 """
 
 import os
@@ -15,13 +14,14 @@ from contextlib import closing, nullcontext
 from datetime import timedelta
 from pathlib import Path
 
-from memory import KINDS, SentMail, Situation, open_memory
+from memory import KINDS, SentMail, Situation
 from memory.recall import PROMPT_LIMIT
 from tests.support.clock import MONDAY
 from tests.support.postgres import Postgres
-from triage import languages
+from triage.context.recall import open_store
+from triage.encoder import Encoder
+from triage.settings import load_settings
 
-MODELS = Path(__file__).parents[2] / ".tools" / "models"
 WORDS = ("budget", "travel", "invoice", "lunch", "hiring", "audit", "launch", "the", "for", "review", "contract")
 CONFIG = '[accounts.work]\naddress = "sam@example.org"\nmail = { kind = "maildir", path = "mail" }\n'
 chance = random.Random(1)
@@ -52,8 +52,8 @@ def preferences(count):
 
 def measure(count, home, url):
     (home / "triage.toml").write_text(f'database = "{url}"\n{CONFIG}')
-    with closing(open_memory(url, languages, models_dir=MODELS, embedding_model="Xenova/all-MiniLM-L6-v2")) as store:
-        print(f"{count} preferences; embedding model {store.embedding_status(fetch=True).state}")
+    with closing(open_store(load_settings(home))) as store:
+        print(f"{count} preferences")
         memory = store.account("work")
         memory.import_("".join(preferences(count)), merge=True)
         print("  tidy-up, computing every vector:", timed(memory.tidy, 1))
@@ -93,6 +93,7 @@ def measure(count, home, url):
 
 
 if __name__ == "__main__":
+    Encoder().fetch(progress=True)
     with Postgres() if "--postgres" in sys.argv else nullcontext() as server:
         for size in (50, 5000):
             with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,6 @@
-"""One worker with no model: `python -m tests.benchmarks.throughput {rate,stored,memory} [--mails N] [--database D]`.
+"""One worker with no language model.
+
+python -m tests.benchmarks.throughput {rate,stored,memory} [--mails N] [--database D] [--encoder]
 
 rate    new mails a second, from the Maildir to their decisions and cards
 stored  what a mail costs with 20,000 mails in the database, and with 200,000
@@ -10,7 +12,7 @@ from datetime import timedelta
 
 from sqlalchemy import Column, MetaData, Table, Text, func, literal, select, text, true
 
-from tests.benchmarks.daemon_rig import open_rig
+from tests.benchmarks.daemon_rig import encoder_settings, open_rig
 from triage.db import tables
 from triage.db.database import is_postgres
 from triage.domain import system_clock
@@ -19,7 +21,8 @@ _COPIES = Table("copies", MetaData(), Column("suffix", Text), Column("day", tabl
 
 
 def rate(rig, count=1000):
-    report(f"{count:,} new mails", count, *rig.timed(count))
+    seconds, cpu = rig.timed(count)
+    report(f"{count:,} new mails, {rig.megabytes:.0f} MB", count, seconds, cpu)
     with rig.db.read() as connection:
         labels = connection.execute(select(tables.mails.c.label, func.count()).group_by(tables.mails.c.label))
         print(", ".join(f"{number:,} {label}" for label, number in labels))
@@ -89,8 +92,9 @@ def main():
     parser.add_argument("part", choices=parts, nargs="?", default="rate")
     parser.add_argument("--mails", type=int)
     parser.add_argument("--database", choices=["sqlite", "postgres"], default="sqlite")
+    parser.add_argument("--encoder", action="store_true")
     options = parser.parse_args()
-    with open_rig(options.database, poll_seconds=1) as rig:
+    with open_rig(options.database, poll_seconds=1, **encoder_settings(options.encoder)) as rig:
         rig.warm_up()
         parts[options.part](rig, *filter(None, [options.mails]))
 

@@ -17,13 +17,16 @@ from tests.compatibility.interface import Interface, add_commands, add_routes, a
 
 HERE = Path(__file__).parent
 KEPT = {path.parent.name: json.loads(path.read_text()) for path in HERE.glob("releases/*/interface.json")}
+# Which model ranks preferences is no part of what a program sees. A config that names the old one still gets it.
+INTENDED = ("setting > memory > embedding_model: its default was 'Xenova/all-MiniLM-L6-v2'",)
 
 
 def test_nothing_that_a_release_offered_is_gone_or_changed(tmp_path):
     command = [sys.executable, HERE / "interface.py", tmp_path / "today.json"]
     subprocess.run(command, env=os.environ | {"PYTHONPATH": str(HERE.parents[1])}, check=True)
     today = json.loads((tmp_path / "today.json").read_text())
-    assert [f"{release}: {each}" for release, kept in KEPT.items() for each in breaks(kept, today)] == []
+    found = [(release, each) for release, kept in KEPT.items() for each in breaks(kept, today)]
+    assert [f"{release}: {each}" for release, each in found if not each.startswith(INTENDED)] == []
 
 
 def test_each_kept_list_has_every_part_and_the_output_of_every_command():

@@ -74,6 +74,23 @@ def test_the_embedder_is_touched_only_when_not_everything_fits(opener, embedder,
     assert [text for call in embedder.calls for text in call] == ["how is your dog"]
 
 
+def test_another_models_vectors_are_remade_and_never_mixed_in(opener, embedder):
+    crowd(memory := opener(embedder=embedder).account("work"))
+    memory.tidy()
+    first = sorted(text for call in embedder.calls for text in call)
+    embedder.calls.clear()
+    embedder.name = "another"
+    opener(embedder=embedder).account("work").tidy()
+    assert sorted(text for call in embedder.calls for text in call) == first != []
+
+
+def test_of_a_few_past_decisions_the_most_similar_are_shown(opener, embedder, event):
+    memory = opener(embedder=embedder).account("work")
+    for number, subject in enumerate(["Parcel delayed", "Choir practice", "Tax return", "Garden party"]):
+        memory.learn(event("correction", sender=f"s{number}@example.org", label_after="notify", subject=subject))
+    assert "Parcel delayed" in memory.recall(["triage"], Situation("bob@example.net", text="Parcel delayed")).text
+
+
 def test_a_correction_of_withheld_mail_is_no_example(memory, event, recall):
     memory.learn(event("correction", sender="lab+7@ärzte.example", label_after="notify", subject="Lab results"))
     assert "Lab results" in recall("triage", withholds="ann@example.org".__eq__).text

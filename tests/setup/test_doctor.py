@@ -60,6 +60,7 @@ def test_a_sound_set_up_passes_and_sends_nothing(doctor, home, dovecot):
             "sender",
             "calendar",
             "model",
+            "encoder",
             "embedding",
         ]
 

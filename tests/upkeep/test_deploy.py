@@ -66,5 +66,10 @@ def test_compose_accepts_the_file_and_asks_for_its_secrets(tmp_path):
     services = json.loads(run(*compose, cwd=tmp_path).stdout)["services"]
     for name in ("web", "worker"):
         parse(*services[name]["command"])
+    cache = re.search(r"TRIAGE_CACHE=(\S+)", (DEPLOY / "Dockerfile").read_text())[1]
+    for name in ("web", "worker"):
+        assert [(it["type"], it["source"]) for it in services[name]["volumes"] if it["target"] == cache] == [
+            ("volume", "cache")
+        ]
     published = {name: [port["host_ip"] for port in service.get("ports", [])] for name, service in services.items()}
     assert published == {"postgres": [], "web": ["127.0.0.1"], "worker": []}

@@ -44,6 +44,8 @@ def demo(
         services = daemon.services
         digest = digest_of(Approvals(services.db, settings), "demo", services.memory.account("demo"))
     show(f"\n{as_text(digest, details=True)}\n")
+    if not services.encoder:
+        show("This was sorted by signals alone. After `triage doctor --fetch`, a new demo uses the encoder too.\n")
     program = "triage" if sys.argv[0].endswith(".py") else sys.argv[0]
     show(f"Approved mail lands in {home / 'Outgoing'}. To use the commands too:\n\n  export TRIAGE_HOME={home}")
     for command in ("inbox show ID", "inbox accept ID", "why ID", "memory list", *["run --once"] * once):

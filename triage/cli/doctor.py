@@ -12,7 +12,7 @@ from triage.setup.checks import Status, examine
 
 def doctor(
     account: AccountOption = None,
-    fetch: Annotated[bool, typer.Option("--fetch", help="Download the embedding model if it is missing.")] = False,
+    fetch: Annotated[bool, typer.Option("--fetch", help="Download the encoder if it is missing or damaged.")] = False,
     notify: Annotated[bool, typer.Option("--notify", help="Send a test notification.")] = False,
     as_json: AsJson = False,
 ) -> None:

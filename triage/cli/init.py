@@ -10,6 +10,7 @@ from typer import Option
 
 from triage.cli.output import tell
 from triage.domain import TriageError
+from triage.encoder import encoder_status
 from triage.llm.providers import describe_destination
 from triage.providers.base import ROLES, login_command, one_secret
 from triage.providers.presets import PRESETS
@@ -127,6 +128,7 @@ def init(
         settings = new.write()
 
     tell(f"\nAdded the account {new.account} to {new.path}.\n{describe_destination(settings.model)}")
+    tell(f"The encoder, a small model that reads mail on this machine: {encoder_status(settings).detail}.")
     if (sign_ins := new.sign_ins(*ROLES)) and not new.signed_in:
         where = " and ".join(map(str.title, sign_ins))
         tell(f"Next, sign in to {where} with {login_command(new.account)}. Then `triage run` starts Triage.")

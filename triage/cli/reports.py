@@ -26,6 +26,7 @@ def status(
         found, missed = status_of(approvals), spot_checks.miss_rate(approvals)
     if not as_json:
         show(f"Workers running: {found.workers or 'none; start one with `triage run`'}")
+        show(f"Encoder: {'ready' if found.encoder.state == 'ready' else found.encoder.detail}")
         show(f"Miss rate of ignored mail: {missed}")
         for text in found.unconfigured.values():
             show(text)
@@ -36,7 +37,8 @@ def status(
                 {"kind": job.kind, "subject": job.subject, "problem": job.problem, "due_at": job.due_at}
                 for job in stuck
             ]
-            show_json(asdict(each) | {"workers": found.workers, "stuck": jobs, "unconfigured": found.unconfigured})
+            shared = {"workers": found.workers, "unconfigured": found.unconfigured, "encoder": asdict(found.encoder)}
+            show_json(asdict(each) | {"stuck": jobs} | shared)
             continue
         _show_account(approvals, each)
         for job in stuck:

@@ -6,6 +6,7 @@ import logging
 import os
 import platform
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,12 +16,14 @@ import typer
 
 from triage.approvals.service import Approvals
 from triage.cli.access import PortOption, link_to, show_link
+from triage.cli.fetching import encoder_for
 from triage.cli.output import complain, one_line, tell
 from triage.domain import TriageError
 from triage.reports.status import status_of
 from triage.settings import Settings, load_settings
 from triage.worker import queue
 from triage.worker.daemon import Daemon
+from triage.worker.fetching import is_first_run
 from triage.worker.logs import configure_logs
 from triage.worker.services import open_services
 
@@ -67,7 +70,7 @@ def serve(daemon: Daemon, port: int | None, on_ready: Callable[[str], None]) -> 
 
 
 def _run_once(settings: Settings) -> None:
-    with daemon_for(settings, logging.ERROR) as daemon:
+    with daemon_for(settings, logging.ERROR, once=True) as daemon:
         daemon.run_once()
         status = status_of(Approvals(daemon.services.db, settings))
     for problem in dict.fromkeys([*(job.problem for job in status.stuck), *status.unconfigured.values()]):
@@ -98,7 +101,7 @@ def worker(
 
 
 @contextmanager
-def daemon_for(settings: Settings, level: int = logging.INFO) -> Iterator[Daemon]:
+def daemon_for(settings: Settings, level: int = logging.INFO, *, once: bool = False) -> Iterator[Daemon]:
     if not settings.accounts:
         settings.account_name(None)  # raises the error that says how to set one up
     configure_logs(level)
@@ -107,6 +110,9 @@ def daemon_for(settings: Settings, level: int = logging.INFO) -> Iterator[Daemon
     closed = threading.Event()
     try:
         with open_services(settings) as services:
+            # A single run would end before a download in the background. It comes first, so that Ctrl-C stops it.
+            if once or (sys.stderr.isatty() and is_first_run(services)):
+                encoder_for(settings, quiet=not sys.stderr.isatty())
             daemon = Daemon(services)
             gc.freeze()  # or every full collection, and the exit, walks all that was imported
             for number in (signal.SIGTERM, signal.SIGINT):

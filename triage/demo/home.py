@@ -14,6 +14,7 @@ import icalendar
 import tomlkit
 
 from triage.domain import Address, Meeting
+from triage.encoder import shared_encoder
 from triage.mail.subjects import reply_subject
 from triage.scheduling.invitation import to_ical
 
@@ -34,7 +35,7 @@ def make_home(home: Path, now: datetime, zone: ZoneInfo, model: str | None, base
     config = {
         "poll_seconds": 2,
         "web": {"link_minutes": 600},
-        "memory": {"embedding_model": "none"},
+        "memory": {} if shared_encoder().load() else {"embedding_model": "none"},  # the demo downloads nothing
         "model": {key: value for key, value in {"name": model, "base_url": base_url}.items() if value},
         "accounts": {"demo": account},
     }

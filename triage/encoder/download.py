@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -15,17 +16,29 @@ _TIMEOUT = httpx.Timeout(60, connect=5)
 
 
 def download(folder: Path, progress: bool) -> None:
+    """Goes on from what an earlier try left in `folder`."""
     hub = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
     console = Console(stderr=True)
     columns = BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn()
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
     task = bar.add_task("", total=sum(it.size for it in files.PUBLISHED.values()))
+
+    def show(earlier: int, saved: int) -> None:
+        bar.update(task, completed=earlier + saved)
+
     try:
         if progress and console.is_terminal:
             bar.start()
+        done = 0
         for name, expected in files.PUBLISHED.items():
-            url = f"{hub}/{files.NAME}/resolve/main/{name}"
-            _save(url, folder / name, expected, lambda size: bar.advance(task, size))
+            path = folder / name
+            path.touch()
+            if path.stat().st_size < expected.size:
+                _save(f"{hub}/{files.NAME}/resolve/main/{name}", path, expected.size, partial(show, done))
+            if files.contents(path) != expected:
+                path.unlink()
+                raise TriageError(f"the {name} that arrived does not have the expected checksum")
+            done += expected.size
     except httpx.TimeoutException as error:
         raise TriageError("the download timed out") from error
     except (httpx.HTTPError, httpx.InvalidURL) as error:
@@ -35,13 +48,16 @@ def download(folder: Path, progress: bool) -> None:
             bar.stop()
 
 
-def _save(url: str, path: Path, expected: files.Contents, advance: Callable[[int], None]) -> None:
-    with httpx.stream("GET", url, follow_redirects=True, timeout=_TIMEOUT) as response, path.open("wb") as file:
+def _save(url: str, path: Path, size: int, show: Callable[[int], None]) -> None:
+    saved = path.stat().st_size
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={saved}-"} if saved else {})
+    with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=_TIMEOUT) as response:
         if not response.is_success:
             raise TriageError(f"{response.url.host} answered {response.status_code} for {path.name}")
-        for part in response.iter_bytes():
-            advance(file.write(part))
-            if file.tell() > expected.size:
-                break
-    if files.contents(path) != expected:
-        raise TriageError(f"the {path.name} that arrived does not have the expected checksum")
+        # A server may ignore Range, and send it all (RFC 9110, section 14.2).
+        with path.open("ab" if response.status_code == httpx.codes.PARTIAL_CONTENT else "wb") as file:
+            for part in response.iter_bytes():
+                file.write(part)
+                show(file.tell())
+                if file.tell() > size:
+                    break

@@ -1,11 +1,9 @@
 """The encoder as memory's embedding model."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from memory.embedding import Embedder, EmbeddingStatus
-from triage.domain import TriageError
 from triage.encoder import NAME, Encoder, shared_encoder
 from triage.settings import Settings
 
@@ -29,11 +27,7 @@ class _Embedder:
         return [vector for vector in map(self._encoder.encode, texts) if vector is not None]
 
     def status(self, fetch: bool) -> EmbeddingStatus:
-        if fetch:
-            with suppress(TriageError):  # the encoder's own status gives the cause
-                self._encoder.fetch()
-        state = self._encoder.status().state
-        if state == "ready":
+        """Never fetches: the encoder has its own ways for that."""
+        if self._encoder.status().state == "ready":
             return EmbeddingStatus("ready", "the encoder ranks preferences")
-        detail = "recall goes by scope and recency until the encoder is there"
-        return EmbeddingStatus("failed" if state == "failed" else "not fetched", detail)
+        return EmbeddingStatus("not fetched", "recall goes by scope and recency until the encoder is there")

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 import threading
 import time
 from contextlib import suppress
@@ -11,10 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from triage.deadline import deadline, remaining
 from triage.domain import TriageError
 from triage.encoder import files
 from triage.settings import Settings
@@ -27,8 +24,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-FETCH_SECONDS = 3600.0
-SORTING_WAITS_SECONDS = 120.0  # for a download that goes on in the background
 _FIRST_RETRY_SECONDS = 15 * 60  # doubles with each failure, since a try can cost the whole download
 _LAST_RETRY_SECONDS = 24 * 3600
 _ALONE = "mail is sorted by its signals alone"
@@ -52,8 +47,6 @@ class Encoder:
     def __init__(self, folder: Path | None = None) -> None:
         """`folder` is the cache, in which the encoder has a folder of its own."""
         self.folder = (folder or cache_folder()) / files.EDITION
-        self._scratch = self.folder.with_suffix(".part")
-        self._lock_file = self.folder.with_suffix(".lock")
         self._failure_file = self.folder.with_suffix(".failures")  # a line each, for other processes too
         self._unwritten_failure: tuple[float, list[str]] = (0.0, [])
         self._loading = threading.Lock()
@@ -87,10 +80,13 @@ class Encoder:
             return EncoderStatus("failed", f"it could not be loaded ({self._unusable}), so {_ALONE}")
         if self._model or files.is_whole(self.folder):
             return EncoderStatus("ready", f"{files.NAME} is in {self.folder}")
-        if self._is_being_fetched():
+        if self.is_being_fetched():
             return EncoderStatus("fetching", f"it is being downloaded; until then {_ALONE}")
         if _offline():
             return EncoderStatus("not fetched", f"HF_HUB_OFFLINE forbids the download, so {_ALONE}")
+        if not _is_writable(self.folder.parent):
+            fix = "name another folder in TRIAGE_CACHE"
+            return EncoderStatus("failed", f"{self.folder.parent} cannot be written to, so {_ALONE}; {fix}")
         if causes := self._failures()[1]:
             again = "it is tried again later, or now with `triage doctor --fetch`"
             return EncoderStatus("failed", f"it could not be fetched ({causes[-1]}), so {_ALONE}; {again}")
@@ -101,6 +97,8 @@ class Encoder:
         """Whether to fetch it unasked: it is missing, and no try has failed lately."""
         if self._model or self._unusable or _offline() or files.is_whole(self.folder):
             return False
+        if not _is_writable(self.folder.parent):
+            return False
         failed_at, causes = self._failures()
         pause = min(_FIRST_RETRY_SECONDS * 2 ** len(causes[1:]), _LAST_RETRY_SECONDS)
         return abs(time.time() - failed_at) >= pause  # the clock may have stepped back
@@ -109,45 +107,25 @@ class Encoder:
         """Download and convert it, unless it is there and whole. `progress` draws a bar on standard error."""
         if files.is_whole(self.folder, thorough=True):
             return
+        if _offline():
+            raise TriageError("the encoder could not be fetched: HF_HUB_OFFLINE forbids the download")
+        from triage.encoder.installing import install
+
         try:
-            if _offline():
-                raise TriageError("HF_HUB_OFFLINE forbids the download")
-            self.folder.parent.mkdir(parents=True, exist_ok=True)
-            with deadline(FETCH_SECONDS), FileLock(self._lock_file, timeout=remaining()):
-                if not files.is_whole(self.folder, thorough=True):  # another process may have just finished
-                    self._install(progress)
-        except Timeout as error:
-            raise TriageError("the encoder could not be fetched: another process is still downloading it") from error
+            install(self.folder, progress)
         except Exception as error:  # whatever the cause, sorting goes on without it
             self._note_failure(_one_line(error))
             raise TriageError(f"the encoder could not be fetched: {_one_line(error)}") from error
-
-    def _install(self, progress: bool) -> None:
-        from triage.encoder.conversion import convert
-        from triage.encoder.download import download
-
-        _remove(self._scratch)  # left by a process that was killed
-        self._scratch.mkdir()
-        try:
-            download(self._scratch, progress)
-            convert(self._scratch / files.WEIGHTS, self._scratch)
-            (self._scratch / files.WEIGHTS).unlink()
-            files.write_manifest(self._scratch)
-            _remove(self.folder)
-            self._scratch.rename(self.folder)
-        finally:
-            _remove(self._scratch)
         self._failure_file.unlink(missing_ok=True)
         self._unwritten_failure, self._unusable = (0.0, []), ""
 
-    def _is_being_fetched(self) -> bool:
-        try:
-            if self._scratch.exists():
-                with FileLock(self._lock_file, timeout=0):
-                    pass
-        except OSError as error:
-            return isinstance(error, Timeout)
-        return False
+    def is_being_fetched(self) -> bool:
+        """By this process or another."""
+        if not os.path.exists(files.scratch_of(self.folder)):
+            return False
+        from triage.encoder.installing import is_being_installed
+
+        return is_being_installed(self.folder)
 
     def _failures(self) -> tuple[float, list[str]]:
         """When the last try failed, and the cause of each failure."""
@@ -191,8 +169,7 @@ def _one_line(error: Exception) -> str:
     return " ".join(str(error).split())[:200] or type(error).__name__
 
 
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
+def _is_writable(folder: Path) -> bool:
+    """Or can be made."""
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    return nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)

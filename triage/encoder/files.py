@@ -30,6 +30,12 @@ PUBLISHED = {
     WEIGHTS: Contents(470_641_600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),
 }
 SIZES = "a download of 476 MB that takes 220 MB on disk"
+ROOM_NEEDED = 750 * 10**6  # for both at once, and some to spare
+
+
+def scratch_of(folder: Path) -> Path:
+    """Where the folder is put together."""
+    return folder.with_suffix(".part")
 
 
 def contents(path: Path) -> Contents:

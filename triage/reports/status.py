@@ -10,6 +10,7 @@ from triage.db import accounts, cards, jobs, listing, outbox, usage, workers
 from triage.db.jobs import Job
 from triage.db.usage import Totals
 from triage.domain import CardStatus
+from triage.encoder import EncoderStatus, encoder_status
 from triage.settings import Settings
 
 OVERDUE_AFTER = timedelta(seconds=10)
@@ -34,6 +35,7 @@ class Status:
     workers: int
     stuck: list[Job]
     unconfigured: dict[str, str]  # stored accounts that the config lacks, each with a description
+    encoder: EncoderStatus
 
 
 def status_of(approvals: Approvals) -> Status:
@@ -58,7 +60,8 @@ def status_of(approvals: Approvals) -> Status:
         ]
         sees_all = approvals.accounts == list(approvals.settings.accounts)
         unconfigured = unconfigured_accounts(connection, approvals.settings) if sees_all else {}
-        return Status(listed, len(workers.alive(connection)), jobs.stuck(connection, approvals.accounts), unconfigured)
+        running, stuck = len(workers.alive(connection)), jobs.stuck(connection, approvals.accounts)
+    return Status(listed, running, stuck, unconfigured, encoder_status(approvals.settings))
 
 
 def unconfigured_accounts(connection: Connection, settings: Settings) -> dict[str, str]:

@@ -14,6 +14,7 @@ from triage.context.recall import open_store
 from triage.db import accounts, jobs, secrets, workers
 from triage.db.database import Database
 from triage.domain import TriageError
+from triage.encoder import encoder_status, open_encoder
 from triage.llm.models import Models
 from triage.providers.connections import Connections
 from triage.reports.status import unconfigured_accounts
@@ -88,7 +89,7 @@ def check_models(settings: Settings, db: Database | None) -> Iterator[Finding]:
 def examine(home: Path, only: str | None = None, *, fetch: bool = False, notify: bool = False) -> Iterator[Finding]:
     """Check a whole installation. A failure stops only the checks that depend on it.
 
-    `only` names the one account to try, `fetch` downloads the embedding model, and `notify` sends a test.
+    `only` names the one account to try, `fetch` downloads the local models, and `notify` sends a test.
     """
     try:
         settings = load_settings(home)
@@ -118,6 +119,7 @@ def examine(home: Path, only: str | None = None, *, fetch: bool = False, notify:
         yield from check_models(settings, db)
         for name, server in settings.tools.items():
             yield _tools(McpServer(name, server))
+        yield _encoder(settings, fetch)
         if db:
             yield _embedding(settings, fetch)
             yield from _work(db, settings, names)
@@ -172,8 +174,21 @@ def _tools(server: McpServer) -> Finding:
     return Finding("tools", Status.OK, f"{server.name} offers {', '.join(found)}")
 
 
-def _embedding(settings: Settings, fetch: bool) -> Finding:
+def _encoder(settings: Settings, fetch: bool) -> Finding:
     """Triage works without it, so it is never a failure."""
+    if encoder := open_encoder(settings):
+        try:
+            if fetch:
+                encoder.fetch(progress=True)
+        except TriageError as error:
+            return Finding("encoder", Status.WARNING, f"{error}; mail is sorted by its signals alone")
+        encoder.load()  # which checks every byte
+    found = encoder_status(settings)
+    return Finding("encoder", Status.WARNING if found.state == "failed" else Status.OK, found.detail)
+
+
+def _embedding(settings: Settings, fetch: bool) -> Finding:
+    """What ranks preferences: the encoder, or another model that the config names."""
     try:
         with closing(open_store(settings)) as store:
             found = store.embedding_status(fetch=fetch)

@@ -14,6 +14,7 @@ from triage.approvals.service import Approvals, allowed_verdicts
 from triage.db.listing import Filter
 from triage.db.usage import Totals
 from triage.domain import Card, CardStatus, Label, TriageError, Upload, VerdictKind, storable
+from triage.encoder import EncoderStatus
 from triage.reports import browsing, status
 from triage.scheduling.when import parse_when
 from triage.web.access import Visitor
@@ -221,6 +222,7 @@ class Status(BaseModel):
     workers: int = Field(description="Verdicts take effect only while there is one.")
     stuck: list[StuckJob]
     unconfigured: dict[str, str] = Field(description="Stored accounts that the config lacks, and what waits in each.")
+    encoder: EncoderStatus = Field(description="Unless it is ready, mail is sorted by its signals alone.")
 
 
 @status_routes.get("")

@@ -15,7 +15,7 @@ from apscheduler.triggers.interval import IntervalTrigger
 from triage.db import jobs
 from triage.domain import TriageError, system_clock
 from triage.llm.tracing import configure_tracing
-from triage.worker import ticks
+from triage.worker import fetching, ticks
 from triage.worker.attempts import RETRY_SECONDS, is_outage
 from triage.worker.queue import Heartbeat, Queue
 from triage.worker.services import Services
@@ -57,6 +57,7 @@ class Daemon:
     def run(self) -> None:
         """Until `stop` is called."""
         with self._working():
+            self._fetch_encoder()
             self._every(self.services.settings.poll_seconds, self._poll)
             self._every(ticks.ROUTINE_SECONDS, partial(ticks.routine, self.services))
             for name in self.services.accounts:
@@ -104,6 +105,13 @@ class Daemon:
             yield
         if self._died:
             raise TriageError(f"the daemon has stopped because its {self._died} died; the log has the cause")
+
+    def _fetch_encoder(self) -> None:
+        """In the background. Only a first run waits for it, since no approval can be held up then."""
+        if encoder := self.services.encoder:
+            self.keep_running("fetching of the encoder", partial(fetching.keep_fetched, encoder, self.stopping))
+            if encoder.is_due() and fetching.is_first_run(self.services):
+                fetching.wait_for_first_try(encoder, self.stopping)
 
     def _dispatch(self, until: Callable[[], bool], patience: float = math.inf) -> None:
         recovered = worked = time.monotonic()
