@@ -121,7 +121,7 @@ class Encoder:
 
     def is_being_fetched(self) -> bool:
         """By this process or another."""
-        if not os.path.exists(files.scratch_of(self.folder)):
+        if not os.access(files.scratch_of(self.folder), os.F_OK):
             return False
         from triage.encoder.installing import is_being_installed
 
@@ -171,5 +171,5 @@ def _one_line(error: Exception) -> str:
 
 def _is_writable(folder: Path) -> bool:
     """Or can be made."""
-    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
     return nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)
