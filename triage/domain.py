@@ -90,6 +90,11 @@ class Address(Frozen):
         return email.strip().lower()
 
     @property
+    def local_part(self) -> str:
+        """All of an address that has no domain, such as a server's own "mailer-daemon"."""
+        return self.email.rsplit("@", 1)[0]
+
+    @property
     def domain(self) -> str:
         return self.email.rpartition("@")[2]
 
@@ -120,12 +125,13 @@ class Message(Frozen):
     reply_to: tuple[Address, ...] = ()
     subject: str = ""
     date: AwareDatetime | None = None  # in the sender's own offset
-    text: str = ""  # what is new: no quoted history, no signature
+    text: str = ""  # what is new: no quoted history, signature, banner or footer
     body: str = ""  # the whole text
     html: str = ""  # as it came, not sanitised
-    calendar: str = ""  # the first text/calendar part
+    calendar: str = ""  # the first iCalendar part
     attachments: tuple[Attachment, ...] = ()
     headers: dict[str, str] = Field(default_factory=dict)  # lower-case name: first value
+    dmarc: str = ""  # the result that the receiving server recorded, such as "pass"
     problem: str | None = None  # why the mail could not be read whole
 
     @property

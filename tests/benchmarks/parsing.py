@@ -11,6 +11,7 @@ from triage.mail.parse import parse
 
 HEAD = b"From: ada@example.com\n"
 MULTIPART = HEAD + b"Content-Type: multipart/mixed; boundary=b\n\n"
+ALTERNATIVE = MULTIPART.replace(b"mixed", b"alternative") + b"--b\n\nx\n--b\nContent-Type: text/html\n\n"
 HEADER_UNITS = [
     b"(\\",
     b"(()",
@@ -29,6 +30,7 @@ HEADER_UNITS = [
     b" ",
     b"Re:",
     b"a,",
+    b"=?a?q?\xff",
 ]
 TEXT_UNITS = [
     b"\n",
@@ -43,18 +45,27 @@ TEXT_UNITS = [
     b"@",
     b">>> 1:11 ",
     b"a@a:\n",
+    b"a: <a@a> 2026 9:00\n",
+    b"a:\n> a: <a@a> 2026 9:00\n",
+    b"--- a ",
+    b"-- 2026 9:00 a@a\n",
+    b"This email \n",
+    b"This email is confidential, intended recipient\n",
+    b"External\n",
+    b"*",
 ]
 HTML_UNITS = [b"<", b"<a ", b"<div>", b"<blockquote>a", b"<!--", b"</p>", b"&", b"<br>", b"<b>a</i>", b"<td>"]
 
 
 def hard_mail() -> Iterator[tuple[str, bytes]]:
     for unit in HEADER_UNITS:
-        for name in (b"To", b"Subject", b"References", b"Content-Type", b"Date"):
+        for name in (b"To", b"Subject", b"References", b"Content-Type", b"Date", b"Authentication-Results"):
             yield f"{name.decode()}: {unit!r}", HEAD + b"%b: x%bx\n\nx" % (name, unit * (60_000 // len(unit)))
     for unit in TEXT_UNITS:
-        yield f"text of {unit!r}", HEAD + b"\nx\n" + unit * (200_000 // len(unit)) + b"x"
+        yield f"text of {unit!r}", HEAD + b"Subject: Fwd: x\n\n" + unit * (200_000 // len(unit)) + b"x"
     for unit in HTML_UNITS:
         yield f"HTML of {unit!r}", HEAD + b"Content-Type: text/html\n\n" + unit * (1_000_000 // len(unit))
+        yield f"alternative of {unit!r}", ALTERNATIVE + unit * (1_000_000 // len(unit))
     yield "HTML of stray ends", HEAD + b"Content-Type: text/html\n\n" + b"<b>" * 990 + b"</i>" * 250_000
     yield "60 MB of parts", MULTIPART + b"--b\n\n" * 12_000_000
     yield "60 MB of near delimiters", MULTIPART + b"x--b\n" * 12_000_000

@@ -157,7 +157,7 @@ def test_attachments_have_names_types_and_sizes():
     [
         (multipart(b"Content-Disposition: attachment\n\nFile", b"\nWords"), "Words"),
         (multipart(b"\nOne", b"Content-Type: image/png\n\nx", b"\nTwo"), "One\n\nTwo"),
-        (multipart(b"\nPlain", b"Content-Type: text/html\n\n<p>Rich", kind=b"alternative"), "Plain"),
+        (multipart(b"\n*Rich*", b"Content-Type: text/html\n\n<p>Rich", kind=b"alternative"), "*Rich*"),
         (multipart(b"\n ", b"Content-Type: text/html\n\n<p>Rich", kind=b"alternative"), "Rich"),
         (multipart(b"Content-Type: message/rfc822\n\nSubject: Inner\n\nInner words"), "Inner words"),
         (multipart(b"\nNot --b\n--bb\nyet"), "Not --b\n--bb\nyet"),

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections import Counter
 
+from tests.benchmarks import quoting
 from triage.mail.files import read_eml
 from triage.mail.html_text import html_to_text
 from triage.mail.parse import parse
@@ -55,3 +57,10 @@ def test_html_replies_lose_their_history(corpus):
     assert {" ".join(new_text(html_to_text(path.read_text())).split()) for path in paths} == {
         "Hi. I am fine. Thanks, Alex"
     }
+
+
+def test_replies_and_forwards_of_many_apps_never_lose_their_text(corpus):
+    replies = Counter(outcome for _, outcome in quoting.replies(corpus))
+    assert replies["loses text"] == 0
+    assert replies["right"] >= 85
+    assert Counter(outcome for _, outcome in quoting.forwards(corpus)) == {"right": 190}

@@ -23,6 +23,14 @@ HISTORIES = [
     "*From:* Ada\n*Sent:* Monday\n*To:* Me\n\nOld words",
     "Ada Brook\n03/02/2026 09:00 AM\nTo: Me/Sales@Example\ncc:\n\nSubject: Plan\n\nOld words",
     "---------- Forwarded message ---------\nFrom: Ada\nSubject: Plan\nTo: Me\n\nOld words",
+    "---- On Mon, 02 Mar 2026 09:00:00 +0100 Ada Brook <ada@example.com> wrote ---\n\nOld words",
+    "---- Jumatatu, 02 Mac 2026 09:00:00 Ada Brook <ada@example.com> aliandika ----\n\nOld words",
+    '\ufeffAm 02.03.26, 09:00 schrieb "Ada Brook" <ada@example.com>:\n\n    Old words',
+    '\ufeffTarehe 02/03/2026 09:00, "Ada Brook" <ada@example.com> aliandika:\n\n    Old words',
+    "在 2026年3月2日 09:00，李明 <li@example.cn> 写道：\nOld words",
+    "-------- Mensagem reencaminhada --------\nAssunto: \tPlano\nDe: \tAda <ada@example.com>\nPara: \tEu\n\nOld words",
+    "Forwarded message:\n\n> From: Ada <ada@example.com>\n> To: Me\n> Subject: Plan\n> Date: Monday\n>\n> Old words",
+    "Начало переадресованного сообщения:\n\n> От: Ада <ada@example.com>\n> Тема: План\n> Кому: Мне\n>\n> Old words",
     ">>> Ada Brook <ada@example.com> 03/02/26 09:00AM >>>\nOld words",
 ]
 
@@ -37,6 +45,43 @@ def test_history_is_split_off_as_mail_apps_quote_it(history):
 @pytest.mark.parametrize("history", HISTORIES)
 def test_mail_passed_on_without_comment_gives_its_own_words(history):
     assert forwarded_text(history) == "Old words"
+
+
+# Swahili, Welsh and Georgian, of which Triage knows no word.
+UNKNOWN_LABELS = [
+    "Kutoka: Ada <ada@example.com>\nImetumwa: 2 Machi 2026 09:00\nKwa: Mimi\nMada: Plan\n\nOld words",
+    "-------- Neges wedi ei hanfon ymlaen --------\nPwnc: Plan\nDyddiad: 2 Mawrth 2026 09:00\n"
+    "Oddi wrth: Ada <ada@example.com>\nAt: Bo <bo@example.com>,\ncy@example.com\n\nOld words",
+    "________________________________\nგამგზავნი: Ada [mailto:ada@example.com]\nთარიღი: 02.03.2026 9:00\n"
+    "მიმღები: bo@example.com\nთემა: An earlier subject\n\nOld words",
+    "Mwanzo wa ujumbe:\n\n> Kutoka: Ada <ada@example.com>\n> Mada: Plan\n> Tarehe: 2 Machi 2026 09:00\n>\n> Old words",
+]
+
+
+@pytest.mark.parametrize("subject", ["Re: Plan", "YML: Plan"])
+@pytest.mark.parametrize("history", UNKNOWN_LABELS)
+def test_copied_headers_are_known_by_their_shape_in_any_language(history, subject):
+    assert new_text(f"Yes, fine.\n\n{history}", subject) == "Yes, fine."
+    assert split_quoted(f"Yes, fine.\n\n{history}", subject) == ("Yes, fine.", history)
+    assert forwarded_text(history, subject) == "Old words"
+
+
+def test_a_labelled_line_of_the_writer_s_is_not_taken_for_a_copied_header():
+    assert new_text(f"Answer: yes\n{UNKNOWN_LABELS[0]}", "Re: Plan") == "Answer: yes"
+
+
+@pytest.mark.parametrize(
+    ("subject", "body"),
+    [
+        ("Plan", "Name: Ada <ada@example.com>\nReceived: 2 March 2026 09:00\nTopic: Plan\n\nPlease call me."),
+        ("Re: Plan", "Here:\n\nHost: Ada <ada@example.com>\nWhen: 2 March 2026 09:00\nWhere: Room 4\n\nCome early."),
+        ("Re: Plan", "--- Details ---\nName: Ada\nEmail: ada@example.com\nWhen: 2 March 2026 09:00\nWhat: Plan\n\nOK"),
+        ("Invitation: Plan", "Title: Plan\nHost: Ada <ada@example.com>\nWhen: 2 March 2026 09:00\n\nBring a pen."),
+        ("Re: Plan", "Send these to Ada <ada@example.com> by 2 March 2026 09:00:\n\n    the plan\n    the budget"),
+    ],
+)
+def test_forms_and_bookings_are_not_copied_headers(subject, body):
+    assert new_text(body, subject) == body
 
 
 def test_answers_between_and_below_quotations_are_kept():

@@ -47,7 +47,7 @@ def _as_written(context: MailContext) -> str:
     message = context.message
     if context.services.models.settings.never_send:  # a quotation could be of withheld mail
         return message.text
-    shown = split_quoted(message.body)[0].strip()
+    shown = split_quoted(message.body, message.subject)[0].strip()
     return shown if len(message.text) <= len(shown) <= NEWEST_CHARACTERS else message.text
 
 
@@ -77,7 +77,7 @@ def _earlier(context: MailContext) -> list[str]:
     """As much of the thread as the budget allows, oldest first."""
     others = [mail for mail in context.thread if mail.id != context.mail.id]
     if not others and not context.services.models.settings.never_send:
-        quoted = split_quoted(context.message.body)[1]
+        quoted = split_quoted(context.message.body, context.message.subject)[1]
         return [fence(_cut(quoted, THREAD_CHARACTERS))] if quoted.strip() else []
     kept: list[str] = []
     for mail in filter(context.may_show, reversed(others)):

@@ -49,7 +49,7 @@ def corrected_mail(event_id: str) -> str:
 
 
 def from_reply_elsewhere(mail: Mail, card: Card, reply: Message, now: datetime) -> Event:
-    fields: dict[str, Any] = {"about": "notice", "after": split_quoted(reply.body)[0].strip()}
+    fields: dict[str, Any] = {"about": "notice", "after": split_quoted(reply.body, reply.subject)[0].strip()}
     if isinstance(card.proposal, Action) and card.proposal.is_draft:
         fields |= {"about": card.proposal.kind} | (card.proposal.lesson(None) or {})
     return _event(f"card {card.id}", "sent_elsewhere", mail, now, fields)

@@ -11,6 +11,7 @@ from triage.classify.cues import Cues, find_cues, plain
 from triage.classify.signals import Origin, has_bulk_headers, never_answer, origin_of
 from triage.domain import Message, Owner
 from triage.languages import groups, vocabulary
+from triage.mail.quoting import new_text
 from triage.mail.subjects import is_forward, is_reply, topic
 
 _FEW = 4
@@ -87,7 +88,7 @@ def read(message: Message, owner: Owner) -> Reading:
     addressing = _addressing(message, owner)
     local, _, domain = message.sender_email.rpartition("@")
     own_domains = set(filterfalse(_PUBLIC_DOMAIN.fullmatch, (own.rpartition("@")[2] for own in owner.addresses)))
-    if forward and not body.startswith(text[:_OPENING_CHARS]):
+    if forward and not new_text(message.body, message.subject):
         cues = find_cues("")  # The text is that of the forwarded mail, which asked someone else.
     elif reply or forward:
         cues = find_cues(message.text)

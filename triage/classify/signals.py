@@ -111,7 +111,7 @@ def _from_a_service(message: Message) -> bool:
 
 
 def _local_part(message: Message) -> str:
-    return message.sender_email.rpartition("@")[0]
+    return message.sender.local_part if message.sender else ""
 
 
 def _precedence(message: Message) -> str:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from triage.db.arrivals import Arrival, fingerprint
 from triage.domain import Message
+from triage.mail.fingerprinted import fingerprinted
 from triage.mail.subjects import is_reply, topic
 
 
@@ -19,7 +20,7 @@ def arrival(
     return Arrival(
         message=message,
         date=date,
-        fingerprint=fingerprint(message, raw, outgoing=outgoing),
+        fingerprint=fingerprint(fingerprinted(message, raw), raw, outgoing=outgoing),
         topic=topic(message.subject),
         loose_reply=is_reply(message.subject) and not (message.references or message.in_reply_to),
         outgoing=outgoing,

@@ -9,6 +9,7 @@ from triage.mail import limits
 from triage.mail.headers import decode_words
 from triage.mail.html_text import html_to_text
 from triage.mail.mime import Part, read_children, read_root
+from triage.mail.smime import open_signed
 
 MESSAGE_TYPES = ("message/rfc822", "message/global")
 _SIGNATURE_TYPES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
@@ -34,7 +35,7 @@ def _name(part: Part) -> str:
     """The file's name without any folder. A part that has none gets one from its subject or type."""
     name = part.filename.replace("\\", "/").rpartition("/")[2]
     if not name and part.content_type in MESSAGE_TYPES:
-        subject = read_root(part.content(limits.MAX_HEADER_BYTES)).header("subject")
+        subject = read_root(part.content(limits.MAX_HEADER_BYTES), repair=part.repair).header("subject")
         name = f"{decode_words(subject).replace('/', '-')[:100] or 'message'}.eml"
     return name[-limits.KEPT_NAME_CHARS :] or f"unnamed{mimetypes.guess_extension(part.content_type) or ''}"
 
@@ -43,6 +44,7 @@ def attachment_text(raw: bytes, name: str) -> str:
     """The start of the PDF or text file of this name in a whole mail. Raises TriageError for anything else."""
     root = read_root(raw)
     read_children(root)
+    open_signed(root)
     part = next((part for part in attached_parts(root) if _name(part) == name), None)
     if part is None:
         raise TriageError(f"The mail has no attachment named {name!r}")

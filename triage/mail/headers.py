@@ -1,5 +1,6 @@
 """What header values mean: charsets, encoded words, addresses, message ids and dates. Mistakes are forgiven."""
 
+import binascii
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +13,7 @@ from hashlib import sha256
 from fast_mail_parser import parse_email
 
 from triage.domain import Address, storable
+from triage.languages import vocabulary
 from triage.mail.limits import KEPT_NAME_CHARS
 
 # Windows' names for the supersets that the WHATWG Encoding Standard lists under other labels.
@@ -20,6 +22,7 @@ _LONG = 2_000  # bytes; such a text may have been cut in its last character
 _LABEL = re.compile(r"(?!(?:us-)?ascii)[a-z0-9_.:-]{1,40}")  # ASCII is a default that mail apps leave on any text
 _WORD = r"=\?[\w.:*-]{1,60}+\?[bqBQ]\?[ ->@-~]*+\?="
 _WORDS = re.compile(rf"{_WORD}(?:[ \t]*+{_WORD})*+", re.ASCII)
+_ANY_WORD = re.compile(rb"=\?([\w.:-]{1,60}+)(?:\*[\w-]{1,40}+)?\?([bqBQ])\?([^?]*+)\?=")
 _IDLE_ESCAPE = re.compile(rb"\x1b\([BJ](?=\x1b)")  # where ISO-2022-JP words meet; decoders take it for an error
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _ADDRESS_TOKEN = re.compile(
@@ -73,6 +76,34 @@ def _decode_run(run: re.Match[str]) -> str:
     except HeaderParseError:
         return run[0]
     return "".join(decode_text(_IDLE_ESCAPE.sub(b"", data), (label or "").partition("*")[0]) for data, label in pieces)
+
+
+def repair_words(value: bytes) -> bytes:
+    """Encode again each encoded word that holds a raw 8-bit byte, which RFC 2047 §2 forbids and mail apps forgive."""
+    return value if value.isascii() else _ANY_WORD.sub(_repair_word, value)
+
+
+def _repair_word(word: re.Match[bytes]) -> bytes:
+    label, encoding, encoded = word.groups()
+    if encoded.isascii():
+        return word[0]
+    if encoding in b"bB":
+        return bytes(byte for byte in word[0] if byte < 128)
+    # The byte is as often UTF-8 under another label as it is Latin-1 under the label of UTF-8.
+    legacy_charset = "" if label.lower() in (b"utf-8", b"utf8") else label.decode()
+    text = decode_unlabelled(binascii.a2b_qp(encoded, header=True), legacy_charset)
+    return b"=?utf-8?b?%b?=" % binascii.b2a_base64(text.encode(), newline=False)
+
+
+def read_sender(value: str) -> Address | None:
+    """The first address. A server's own mail can come from a name with no domain, such as "mailer-daemon"."""
+    if address := next(read_addresses(value), None):
+        return address
+    words, comment, _ = next(_entries(value))
+    local = _unquoted(words).removesuffix("@")
+    if not vocabulary()["senders.daemon"].fullmatch(local):
+        return None
+    return Address(email=local, name=decode_words(comment)[:KEPT_NAME_CHARS])
 
 
 def read_addresses(value: str) -> Iterator[Address]:

@@ -10,6 +10,8 @@ MAX_HEADER_BLOCK_BYTES = 512 * 1024
 MAX_HEADER_FIELDS = 20_000  # in all parts together
 MAX_HTML_DEPTH = 1_000  # the HTML parser's time grows with depth times length
 MAX_RECIPIENTS = 1_000
+MAX_SIGNED_LAYERS = 3
+MAX_SIGNED_SECONDS = 10  # to unpack one
 
 KEPT_TEXT_CHARS = 200_000
 KEPT_HTML_CHARS = 1_000_000

@@ -13,7 +13,7 @@ from email.utils import decode_params, unquote
 from functools import cached_property
 
 from triage.mail import limits
-from triage.mail.headers import decode_text, decode_unlabelled, decode_words, read_date
+from triage.mail.headers import decode_text, decode_unlabelled, decode_words, read_date, repair_words
 from triage.mail.limits import PastLimit
 
 _FIELD = re.compile(rb"^([!-9;-~]++)[ \t]*+:(.*+(?:\n[ \t].*+)*+)", re.MULTILINE)  # RFC 5322 §2.2, §4.5
@@ -39,6 +39,8 @@ class Part:
     default_type: str = "text/plain"
     is_first: bool = True  # among the parts of its multipart
     children: list["Part"] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)  # of its fields, from the top, with repeats
+    repair: bool = True  # whether broken encoded words and overlong References are mended, here and in its children
 
     def header(self, name: str) -> str:
         values = self.fields.get(name)
@@ -113,29 +115,30 @@ class Part:
             yield from child.walk()
 
 
-def read_root(raw: bytes) -> Part:
+def read_root(raw: bytes, *, repair: bool = True) -> Part:
     """The top of a mail. Text with none of the usual headers is all body, and has no fields."""
     data = memoryview(raw)[len(codecs.BOM_UTF8) if raw.startswith(codecs.BOM_UTF8) else 0 :]
-    root = _read_part(data)
+    root = _read_part(data, repair)
     return root if root.problem or _USUAL_FIELDS & root.fields.keys() else Part({}, data)
 
 
-def _read_part(data: memoryview) -> Part:
+def _read_part(data: memoryview, repair: bool) -> Part:
     if no_headers := _LINE_END.match(data):
         return Part({}, data[no_headers.end() :])
     window = data[: limits.MAX_HEADER_BLOCK_BYTES + 4]
     blank = _BLANK_LINE.search(window)
     head_end, body_start = blank.span() if blank else (len(window), len(window))
-    part, fields_end = Part({}, data), 0
+    part, fields_end = Part({}, data, repair=repair), 0
     for found in _FIELD.finditer(window[:head_end]):
         name, value, fields_end = found[1].decode(), found[2], found.end()
-        if name.lower() == "references" and value.count(b"<") > limits.KEPT_REFERENCES:
+        if repair and name.lower() == "references" and value.count(b"<") > limits.KEPT_REFERENCES:
             # It grows with its thread, and only the first and the nearest are kept.
             value = b"<".join([*value.split(b"<", 2)[:2], *value.rsplit(b"<", limits.KEPT_REFERENCES - 1)[1:]])
         if len(value) > limits.MAX_HEADER_BYTES:
             part.problem = f"its {name[:40]} header is longer than the limit of {limits.MAX_HEADER_BYTES // 1024} KB"
-        unfolded = value[: limits.MAX_HEADER_BYTES].translate(None, b"\r\n")
-        part.fields.setdefault(name.lower(), []).append(unfolded.strip())
+        unfolded = value[: limits.MAX_HEADER_BYTES].translate(None, b"\r\n").strip()
+        part.fields.setdefault(name.lower(), []).append(repair_words(unfolded) if repair else unfolded)
+        part.names.append(name.lower())
     if part.fields and head_end > limits.MAX_HEADER_BLOCK_BYTES:
         part.problem = f"its headers are longer than the limit of {limits.MAX_HEADER_BLOCK_BYTES // 1024} KB"
     if part.fields:  # text that follows them with no blank line between is body too
@@ -171,7 +174,7 @@ def read_children(root: Part) -> None:
             continue
         default_type = "message/rfc822" if part.content_type == "multipart/digest" else "text/plain"
         for data in _cut(part.body, part.boundary):
-            child = _read_part(data)
+            child = _read_part(data, root.repair)
             parts, fields = parts + 1, fields + sum(map(len, child.fields.values()))
             if parts > limits.MAX_MIME_PARTS:
                 raise PastLimit(f"it has more parts than the limit of {limits.MAX_MIME_PARTS:,}")

@@ -1,17 +1,28 @@
 """From a mail's bytes to a Message."""
 
 import logging
-from itertools import islice
+import re
+from itertools import chain, islice
 from typing import Any
 
 from triage.domain import Address, Message, storable
 from triage.mail import limits
 from triage.mail.attachments import MESSAGE_TYPES, attached_parts, describe
-from triage.mail.headers import decode_unlabelled, decode_words, one_line, read_addresses, read_date, read_ids
-from triage.mail.html_text import html_to_text
+from triage.mail.authentication import dmarc_result
+from triage.mail.body import read_body
+from triage.mail.headers import (
+    decode_unlabelled,
+    decode_words,
+    one_line,
+    read_addresses,
+    read_date,
+    read_ids,
+    read_sender,
+)
 from triage.mail.limits import PastLimit
 from triage.mail.mime import Part, read_children, read_root
 from triage.mail.quoting import forwarded_text, new_text
+from triage.mail.smime import is_sealed, open_signed
 from triage.mail.subjects import is_reply
 
 log = logging.getLogger(__name__)
@@ -29,7 +40,7 @@ _BULKY_HEADERS = (
     "x-received",
 )
 _CALENDAR_TYPES = ("text/calendar", "application/ics")
-_ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_CALENDAR_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*BEGIN:VCALENDAR", re.IGNORECASE)
 
 
 def parse(raw: bytes, size: int | None = None) -> Message:
@@ -73,7 +84,7 @@ def _read_headers(root: Part) -> dict[str, Any]:
         "message_id": next(iter(own_id), None),
         "in_reply_to": read_ids(first("in-reply-to"))[: limits.KEPT_REFERENCES],
         "references": references[:1] + references[1:][1 - limits.KEPT_REFERENCES :],  # the root and the nearest
-        "sender": next(read_addresses(first("from")), None),
+        "sender": read_sender(first("from")),
         "to": addresses("to"),
         "cc": addresses("cc"),
         "bcc": addresses("bcc"),
@@ -81,26 +92,27 @@ def _read_headers(root: Part) -> dict[str, Any]:
         "subject": decode_words(first("subject"))[: limits.KEPT_HEADER_CHARS],
         "date": read_date(root.header("date")),
         "headers": headers,
+        "dmarc": dmarc_result(root),
     }
 
 
 def _read_body(root: Part, subject: str) -> dict[str, Any]:
     read_children(root)
-    body, attached = _body(root), attached_parts(root)
-    calendar = next((part for part in root.walk() if part.content_type in _CALENDAR_TYPES), None)
-    text = new_text(body)
+    open_signed(root)
+    (body, html), attached = read_body(root), attached_parts(root)
+    text = new_text(body, subject)
     if not text and not is_reply(subject):
-        text = forwarded_text(body) or _attached_mail_text(attached)
+        text = forwarded_text(body, subject) or _attached_mail_text(attached)
     problem = None
     if not root.fields:
         problem = "The mail has no header such as From or Subject."
-    elif root.content_type in _ENCRYPTED_TYPES:
+    elif is_sealed(root):
         problem = "The mail is encrypted or sealed with S/MIME; open it in your mail app."
     return {
         "text": text,
         "body": body,
-        "html": _html(root),
-        "calendar": storable(calendar.text(limits.KEPT_TEXT_CHARS)) if calendar else "",
+        "html": html,
+        "calendar": _calendar(root, attached),
         "attachments": tuple(map(describe, attached)),
         "problem": problem,
     }
@@ -113,62 +125,15 @@ def _attached_mail_text(attached: list[Part]) -> str:
         return ""
     inner = read_root(part.content())
     read_children(inner)
-    body = _body(inner)
-    return new_text(body) or forwarded_text(body)
+    open_signed(inner)
+    body, _ = read_body(inner)
+    subject = decode_words(inner.header("subject"))
+    return new_text(body, subject) or forwarded_text(body, subject)
 
 
-def _html(root: Part) -> str:
-    html = ""
-    for part in _shown(root, prefer_html=True):
-        if part.is_html:
-            html += part.text(limits.KEPT_HTML_CHARS - len(html))
-    return storable(html)
-
-
-def _body(root: Part) -> str:
-    """The mail as plain text. No more is decoded than is kept."""
-    body, html_room = "", limits.KEPT_HTML_CHARS
-    for part in _shown(root, prefer_html=False):
-        if len(body) >= limits.KEPT_TEXT_CHARS:
-            break
-        if part.is_html:
-            html = part.text(html_room)
-            html_room -= len(html)
-            text = html_to_text(html)
-        else:
-            text = _plain_text(part)
-        body = f"{body}\n\n{text}".strip("\n").rstrip()[: limits.KEPT_TEXT_CHARS]
-    return storable(body)
-
-
-def _shown(part: Part, *, prefer_html: bool) -> list[Part]:
-    """The parts that a reader sees, in order: of alternatives only one (RFC 2046 §5.1.4)."""
-    if not part.children:
-        return [part] if part.is_text else []
-    branches = [_shown(child, prefer_html=prefer_html) for child in part.children]
-    if part.content_type != "multipart/alternative":
-        return [leaf for branch in branches for leaf in branch]
-    filled = [branch for branch in branches if any(leaf.content(1000).strip() for leaf in branch)] or branches
-    return next((branch for branch in filled if any(leaf.is_html for leaf in branch) == prefer_html), filled[0])
-
-
-def _plain_text(part: Part) -> str:
-    text = part.text(limits.KEPT_TEXT_CHARS)
-    if part.parameters.get("format", "").lower() != "flowed":
-        return text
-    return _unflowed(text, delete_space=part.parameters.get("delsp", "").lower() == "yes")
-
-
-def _unflowed(text: str, *, delete_space: bool) -> str:
-    """Join the lines that the sender's app wrapped (RFC 3676 §4)."""
-    pieces = []
-    open_depth = None  # the quote depth of a paragraph that goes on
-    for line in text.split("\n"):
-        rest = line.lstrip(">")
-        depth = len(line) - len(rest)
-        rest = rest.removeprefix(" ")
-        if open_depth != depth or rest == "-- ":
-            pieces.append("\n" + (">" * depth + " " if depth else ""))
-        open_depth = depth if rest.endswith(" ") and rest != "-- " else None
-        pieces.append(rest[:-1] if delete_space and open_depth is not None else rest)
-    return "".join(pieces)[1:]
+def _calendar(root: Part, attached: list[Part]) -> str:
+    """Many programs attach an invitation as application/octet-stream, so a file is also known by how it starts."""
+    labelled = (part for part in root.walk() if part.content_type in _CALENDAR_TYPES)
+    unlabelled = (part for part in attached if _CALENDAR_START.match(part.content(200)))
+    part = next(chain(labelled, unlabelled), None)
+    return storable(part.text(limits.KEPT_TEXT_CHARS)) if part else ""

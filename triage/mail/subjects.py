@@ -49,7 +49,7 @@ def _outermost(subject: str) -> str | None:
 
 
 def _prefixes(subject: str) -> Iterator[tuple[str, int]]:
-    """Whether each is a "reply", a "forward" or a "tag", and where it ends."""
+    """Whether each is a "reply", a "forward", "either" of those or a "tag", and where it ends."""
     end = 0
     while prefix := vocabulary()["subjects.prefix"].match(subject, end):
         yield next(iter(groups(prefix))), (end := prefix.end())

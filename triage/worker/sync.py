@@ -190,6 +190,6 @@ def _as_sent_mail(sent: Arrival, owner: Owner) -> SentMail:
         recipients=tuple(to.email for to in others),
         names=tuple(to.name for to in others),
         owner_name=owner.name,
-        text=split_quoted(message.body)[0].strip(),
+        text=split_quoted(message.body, message.subject)[0].strip(),
         is_reply=is_reply(message.subject) or bool(message.in_reply_to),
     )
