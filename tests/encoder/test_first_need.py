@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import select
 from typer.testing import CliRunner
 
-from tests.support.maildir import deliver
+from tests.support.maildir import deliver, make_maildir
 from tests.support.mails import raw_mail
 from tests.support.office import write_config
 from tests.support.servers import wait_for
@@ -109,6 +109,12 @@ def test_turned_off_it_is_never_asked_for(hub, home):
     assert encoder_for(load_settings()) is None
     assert "signals alone" in finding("--fetch")["detail"]
     assert (rows("status")[0]["encoder"]["state"], hub.asked) == ("off", [])
+
+
+def test_init_tells_of_the_download_and_starts_none(hub, tmp_path):
+    flags = ["--address", "mia@example.org", "--maildir", str(make_maildir(tmp_path / "Mail")), "--no-check"]
+    told = CliRunner().invoke(app, ["init", *flags]).stderr
+    assert ("Hugging Face" in told, "476 MB" in told, hub.asked) == (True, True, [])
 
 
 def test_doctor_tells_of_it_and_fetches_when_asked(hub, home):

@@ -10,11 +10,12 @@ from typer import Option
 
 from triage.cli.output import tell
 from triage.domain import TriageError
-from triage.encoder import encoder_status
+from triage.encoder import encoder_status, open_encoder
+from triage.encoder.files import SIZES
 from triage.llm.providers import describe_destination
 from triage.providers.base import ROLES, login_command, one_secret
 from triage.providers.presets import PRESETS
-from triage.settings import default_home
+from triage.settings import Settings, default_home
 from triage.setup.checks import Finding
 from triage.setup.interview import Interview
 from triage.setup.new_account import NewAccount, SecretFiles, provider_flags
@@ -128,7 +129,7 @@ def init(
         settings = new.write()
 
     tell(f"\nAdded the account {new.account} to {new.path}.\n{describe_destination(settings.model)}")
-    tell(f"The encoder, a small model that reads mail on this machine: {encoder_status(settings).detail}.")
+    tell(_describe_encoder(settings))
     if (sign_ins := new.sign_ins(*ROLES)) and not new.signed_in:
         where = " and ".join(map(str.title, sign_ins))
         tell(f"Next, sign in to {where} with {login_command(new.account)}. Then `triage run` starts Triage.")
@@ -141,3 +142,12 @@ def init(
     else:
         tell("`triage backtest` shows how your past mail would have been sorted.")
     tell("Restart the daemon if it is running." if new.before.accounts else "Start Triage with `triage run`.")
+
+
+def _describe_encoder(settings: Settings) -> str:
+    if (encoder := open_encoder(settings)) and encoder.is_due():
+        return (
+            f"A small encoder reads your mail on this machine. It is fetched from Hugging Face on first need: {SIZES}. "
+            'To do without, set embedding_model = "none" under [memory].'
+        )
+    return f"Encoder: {encoder_status(settings).detail}."
