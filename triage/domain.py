@@ -27,7 +27,7 @@ def system_clock() -> datetime:
 
 def storable(text: str) -> str:
     """Replace NUL and lone surrogates, which Postgres and UTF-8 refuse."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
 
 
 def untagged(email: str) -> str:
@@ -132,6 +132,7 @@ class Message(Frozen):
     attachments: tuple[Attachment, ...] = ()
     headers: dict[str, str] = Field(default_factory=dict)  # lower-case name: first value
     dmarc: str = ""  # the result that the receiving server recorded, such as "pass"
+    recovered: bool = False  # read from HTML in place of a stub, out of S/MIME, or with a header repaired
     problem: str | None = None  # why the mail could not be read whole
 
     @property

@@ -84,6 +84,16 @@ def test_forms_and_bookings_are_not_copied_headers(subject, body):
     assert new_text(body, subject) == body
 
 
+def test_words_typed_between_an_attribution_and_its_quotation_are_kept():
+    attribution = "Am 02.03.26 um 09:00 schrieb Ada:"
+    assert new_text(f"Thanks.\n\n{attribution}\n\nOne remark.\n\n> Monday?\n\nNo.") == "Thanks.\n\nOne remark.\n\nNo."
+    assert new_text(f"Thanks.\n\n{attribution}\n\nOld words\n\nBo wrote:\n> Older words") == "Thanks."
+
+
+def test_a_short_answer_between_long_quoted_lines_is_kept():
+    assert new_text(f"> {'and we could meet on Monday ' * 3}then\nyes\n> or Tuesday") == "yes"
+
+
 def test_answers_between_and_below_quotations_are_kept():
     shown = "On 2 Mar 2026 at 09:00, Ada wrote:\n> Monday?\nNo.\n\n> Tuesday?\nYes."
     body = f"{shown}\n\n> Thanks\n> Ada"

@@ -18,6 +18,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!;])\s+|(?<=。)")
 def without_banner(text: str) -> str:
     """The text after the banners with which it opens."""
     words = vocabulary()
+    if not words["banners.start"].match(text) and not text.count("ZjQcmQRYFpfpt", 0, _WINDOW):
+        return text  # as for most mail
     if marked := _PROOFPOINT.search(text, 0, _WINDOW):  # What stands above it is a preview of the text below.
         text = text[marked.end() :]
     end = 0

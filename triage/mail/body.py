@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from typing import NamedTuple
 
 from triage.domain import storable
 from triage.mail import limits
@@ -18,7 +19,13 @@ _SEARCHED_CHARS = 20_000  # of the plain part, in which links take much room
 _MOST_MISSING = 0.1  # of the words
 
 
-def read_body(root: Part) -> tuple[str, str]:
+class Body(NamedTuple):
+    text: str
+    html: str
+    had_stub: bool = False
+
+
+def read_body(root: Part) -> Body:
     """The mail as text, and its HTML.
 
     A person sees the HTML alternative. The plain one has the links' addresses and better quotation marks, but it can be
@@ -27,11 +34,11 @@ def read_body(root: Part) -> tuple[str, str]:
     plain, rich = _shown(root, prefer_html=False), _shown(root, prefer_html=True)
     html, text = _html(rich), _text(plain)
     if list(map(id, plain)) == list(map(id, rich)) or _says_the_same(text, html):
-        return text, html
+        return Body(text, html)
     try:
-        return _text(rich) or text, html
+        return Body(_text(rich) or text, html, had_stub=True)
     except PastLimit:
-        return text, html
+        return Body(text, html)
 
 
 def plain_body(root: Part) -> str:

@@ -11,6 +11,7 @@ YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[/.]\d\d?[/.]\d\d")
 ADDRESS = re.compile(r"\w@\w")
 RULE = re.compile(r"[-_]{8,}|={4,}|[-_=‐–—]{3,}+[^?？]{1,60}?[-_=‐–—]{3,}+")  # with or without a title
 _MOST_FIELDS = 10
+_LONGEST_SUBJECT = 300
 _FIELD = re.compile(r"\*?[^\W\d_][^\d:：?@<]{0,30}+[:：](?!//)\*?\s*+(.*)")
 _MAILBOX = re.compile(r"(?:<(?!mailto:)|\[mailto:)[^\s<>@]++@")
 _ANY_PREFIX = re.compile(r"[^\s\d:：]{1,5} ?[:：]\s*+")
@@ -55,11 +56,14 @@ def by_shape(lines: list[str], number: int, subject: str) -> range | None:
 
     A pasted booking has those too. So the block must also repeat the subject, or have two parties and a rule above it.
     """
-    prefix = _ANY_PREFIX.match(subject)
-    if not (_FIELD.match(lines[number]) and (prefix or is_reply(subject) or is_forward(subject))):
+    if not _FIELD.match(lines[number]):
         return None
     values = _values(lines[number : number + _MOST_FIELDS])
-    if len(values) < 3 or not any(map(_MAILBOX.search, values)) or not any(map(_is_stamp, values)):
+    if len(values) < 3 or not any(map(_is_stamp, values)) or not any(map(_MAILBOX.search, values)):
+        return None
+    subject = subject[:_LONGEST_SUBJECT]
+    prefix = _ANY_PREFIX.match(subject)
+    if not (prefix or is_reply(subject) or is_forward(subject)):
         return None
     topics = {topic(subject), topic(subject[prefix.end() :] if prefix else "")} - {""}
     repeats = [topic(value) in topics for value in values]

@@ -80,11 +80,11 @@ def _decode_run(run: re.Match[str]) -> str:
 
 def repair_words(value: bytes) -> bytes:
     """Encode again each encoded word that holds a raw 8-bit byte, which RFC 2047 §2 forbids and mail apps forgive."""
-    return value if value.isascii() else _ANY_WORD.sub(_repair_word, value)
+    return _ANY_WORD.sub(_repair_word, value)
 
 
 def _repair_word(word: re.Match[bytes]) -> bytes:
-    label, encoding, encoded = word.groups()
+    label, encoding, encoded = word[1], word[2], word[3].translate(None, b"\r\n")
     if encoded.isascii():
         return word[0]
     if encoding in b"bB":

@@ -41,6 +41,7 @@ class Part:
     children: list["Part"] = field(default_factory=list)
     names: list[str] = field(default_factory=list)  # of its fields, from the top, with repeats
     repair: bool = True  # whether broken encoded words and overlong References are mended, here and in its children
+    repaired: bool = False
 
     def header(self, name: str) -> str:
         values = self.fields.get(name)
@@ -122,6 +123,13 @@ def read_root(raw: bytes, *, repair: bool = True) -> Part:
     return root if root.problem or _USUAL_FIELDS & root.fields.keys() else Part({}, data)
 
 
+def _repaired(name: str, value: bytes) -> bytes:
+    if name == "references" and value.count(b"<") > limits.KEPT_REFERENCES:
+        # It grows with its thread, and only the first and the nearest are kept.
+        return b"<".join([*value.split(b"<", 2)[:2], *value.rsplit(b"<", limits.KEPT_REFERENCES - 1)[1:]])
+    return repair_words(value) if len(value) <= limits.MAX_HEADER_BYTES else value
+
+
 def _read_part(data: memoryview, repair: bool) -> Part:
     if no_headers := _LINE_END.match(data):
         return Part({}, data[no_headers.end() :])
@@ -131,14 +139,14 @@ def _read_part(data: memoryview, repair: bool) -> Part:
     part, fields_end = Part({}, data, repair=repair), 0
     for found in _FIELD.finditer(window[:head_end]):
         name, value, fields_end = found[1].decode(), found[2], found.end()
-        if repair and name.lower() == "references" and value.count(b"<") > limits.KEPT_REFERENCES:
-            # It grows with its thread, and only the first and the nearest are kept.
-            value = b"<".join([*value.split(b"<", 2)[:2], *value.rsplit(b"<", limits.KEPT_REFERENCES - 1)[1:]])
+        key = name.lower()
+        if repair and (key == "references" or not value.isascii()):
+            value = _repaired(key, value)
+            part.repaired = part.repaired or value != found[2]
         if len(value) > limits.MAX_HEADER_BYTES:
             part.problem = f"its {name[:40]} header is longer than the limit of {limits.MAX_HEADER_BYTES // 1024} KB"
-        unfolded = value[: limits.MAX_HEADER_BYTES].translate(None, b"\r\n").strip()
-        part.fields.setdefault(name.lower(), []).append(repair_words(unfolded) if repair else unfolded)
-        part.names.append(name.lower())
+        part.fields.setdefault(key, []).append(value[: limits.MAX_HEADER_BYTES].translate(None, b"\r\n").strip())
+        part.names.append(key)
     if part.fields and head_end > limits.MAX_HEADER_BLOCK_BYTES:
         part.problem = f"its headers are longer than the limit of {limits.MAX_HEADER_BLOCK_BYTES // 1024} KB"
     if part.fields:  # text that follows them with no blank line between is body too

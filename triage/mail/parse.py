@@ -22,7 +22,7 @@ from triage.mail.headers import (
 from triage.mail.limits import PastLimit
 from triage.mail.mime import Part, read_children, read_root
 from triage.mail.quoting import forwarded_text, new_text
-from triage.mail.smime import is_sealed, open_signed
+from triage.mail.smime import is_packed, is_sealed, open_signed
 from triage.mail.subjects import is_reply
 
 log = logging.getLogger(__name__)
@@ -99,7 +99,7 @@ def _read_headers(root: Part) -> dict[str, Any]:
 def _read_body(root: Part, subject: str) -> dict[str, Any]:
     read_children(root)
     open_signed(root)
-    (body, html), attached = read_body(root), attached_parts(root)
+    (body, html, had_stub), attached = read_body(root), attached_parts(root)
     text = new_text(body, subject)
     if not text and not is_reply(subject):
         text = forwarded_text(body, subject) or _attached_mail_text(attached)
@@ -114,6 +114,7 @@ def _read_body(root: Part, subject: str) -> dict[str, Any]:
         "html": html,
         "calendar": _calendar(root, attached),
         "attachments": tuple(map(describe, attached)),
+        "recovered": had_stub or any(part.repaired or is_packed(part) for part in root.walk()),
         "problem": problem,
     }
 
@@ -126,7 +127,7 @@ def _attached_mail_text(attached: list[Part]) -> str:
     inner = read_root(part.content())
     read_children(inner)
     open_signed(inner)
-    body, _ = read_body(inner)
+    body = read_body(inner).text
     subject = decode_words(inner.header("subject"))
     return new_text(body, subject) or forwarded_text(body, subject)
 

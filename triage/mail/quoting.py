@@ -13,10 +13,12 @@ from triage.mail.copied_headers import ADDRESS, LONGEST_HEADING, RULE, TIME, YEA
 from triage.mail.signatures import is_signature, signature_start
 
 _LONGEST_MARKER = 300
-_WRAP_WIDTH = 70
 _QUOTE = re.compile(r"[ \t]{0,8}[>＞](?!From )")  # ">From " is an mbox's escape
 _DASHED = re.compile(r"[-‐–—]{2,}+ ?(.*[^-‐–— ])")
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")  # byte order and direction marks
+_DASHES = "-_=‐–—"
+_COLONS = (":", "：")
+_CLUE = re.compile("[:：0-9]")  # A line that introduces an older mail has one, or starts with a dash.
 _QUOTE_MARK = re.compile(r"^ ?[>＞](?!>> ) ?")
 _QUOTED_NAME = re.compile(r'["“„«][^"“”«»]{1,80}+["”“»] ?<[^\s<>@]++@')  # Outlook for Mac's, in every language
 _ADDRESS_LAST = re.compile(r"@[^\s@>]++ ?>\)?\s?[:：]$")  # Gmail's in Japanese and Russian has no verb
@@ -55,31 +57,34 @@ def _joined(lines: list[str]) -> str:
 
 
 def _head(line: str) -> str:
-    if not line.isascii():
-        line = _INVISIBLE.sub("", line).replace("\xa0", " ").replace("\u202f", " ")
-    return line.strip()[:_LONGEST_MARKER]
+    return _INVISIBLE.sub("", line).replace("\xa0", " ").replace("\u202f", " ").strip()[:_LONGEST_MARKER]
 
 
 def _history(lines: list[str], subject: str) -> tuple[int, set[int]]:
     """Where the trailing history starts, and the numbers of the earlier lines that quote or introduce a quotation."""
-    heads = [_head(line) for line in lines]
+    heads = [line.strip()[:_LONGEST_MARKER] if line.isascii() else _head(line) for line in lines]
     quoted: set[int] = set()
     end, forwarded = len(lines), False
     for number, head in enumerate(heads):
         if not head or number in quoted:
             continue
-        if marker := _marker(heads, number, subject):
-            if not _quotation_follows(heads, marker.stop):
+        # GroupWise's separator starts and ends with ">>>".
+        marked = (
+            head[0] in ">＞"
+            and _QUOTE.match(lines[number])
+            and not (head.endswith(">>>") and _marker(heads, number, subject))
+        )
+        if marked or (forwarded and _is_overflow(heads, number)):
+            quoted.add(number)
+        elif not (head[0] in _DASHES or _CLUE.search(head)):
+            continue
+        elif marker := _marker(heads, number, subject):
+            if not (_quotation_follows(heads, marker.stop) or _answers_follow(heads, marker, subject)):
                 end = _with_rule_above(heads, marker.start)
                 break
             quoted.update(marker)
             forwarded = forwarded or bool(vocabulary()["quoting.forward_intro"].match(head))
-        elif (
-            _QUOTE.match(lines[number])
-            or (_names_a_writer(head) and _quotation_follows(heads, number + 1))
-            or _opens_quoted_forward(heads, number, subject)
-            or (number - 1 in quoted and _is_overflow(heads, number, forwarded))
-        ):
+        elif _introduces_quotation(heads, number, subject):
             quoted.add(number)
     last_quoted = max((number for number in quoted if number < end), default=None)
     if last_quoted is not None and is_signature(lines[last_quoted + 1 : end]):
@@ -89,15 +94,21 @@ def _history(lines: list[str], subject: str) -> tuple[int, set[int]]:
     return end, {number for number in quoted if number < end}
 
 
-def _is_overflow(heads: list[str], number: int, forwarded: bool) -> bool:
-    """Whether this is the end of a quoted line that was wrapped again, and so has no mark.
+def _is_overflow(heads: list[str], number: int) -> bool:
+    """Whether this is the rest of a forward's quoted line, which lost its mark. In a reply it would be an answer."""
+    return bool(_QUOTE.match(heads[number - 1]) and _QUOTE.match("".join(heads[number + 1 : number + 2])))
 
-    In a reply it could be a short answer, and must look like the rest of a sentence.
-    """
-    above, below = heads[number - 1], "".join(heads[number + 1 : number + 2])
-    unfinished = len(above) >= _WRAP_WIDTH and (above[-1].isalpha() or above[-1] == ",")
-    between = bool(_QUOTE.match(above) and _QUOTE.match(below))
-    return between and (forwarded or (unfinished and heads[number][0].islower()))
+
+def _answers_follow(heads: list[str], marker: range, subject: str) -> bool:
+    """Whether the writer typed between an attribution and its quotation. An older mail's would have one of its own."""
+    if marker != _attribution(heads, marker.start):
+        return False
+    for number in range(marker.stop, len(heads)):
+        if _names_a_writer(heads[number]) or (heads[number] and _marker(heads, number, subject)):
+            return False
+        if _QUOTE.match(heads[number]):
+            return True
+    return False
 
 
 def _with_rule_above(heads: list[str], start: int) -> int:
@@ -108,19 +119,21 @@ def _with_rule_above(heads: list[str], start: int) -> int:
 def _marker(heads: list[str], number: int, subject: str) -> range | None:
     """The lines of an introduction to an older mail, if this line shows that there is one."""
     head, words = heads[number], vocabulary()
-    if words["quoting.separator"].match(head):
+    if (head[0] in _DASHES or head.endswith((*_COLONS, ">>>"))) and words["quoting.separator"].match(head):
         return range(number, number + 1)
-    if _QUOTE.match(head):
+    if head[0] in ">＞":
         return None
     if ":" in head or "：" in head:
         return by_shape(heads, number, subject) or by_labels(heads, number) or _attribution(heads, number)
     return _attribution(heads, number)
 
 
-def _opens_quoted_forward(heads: list[str], number: int, subject: str) -> bool:
-    """Whether this is Apple's "Begin forwarded message:", in a language whose labels are not known either."""
-    if not (heads[number].endswith((":", "：")) and len(heads[number]) <= 60 and _quotation_follows(heads, number + 1)):
+def _introduces_quotation(heads: list[str], number: int, subject: str) -> bool:
+    """Whether it names a writer, or is Apple's "Begin forwarded message:" in a language whose labels are unknown."""
+    if not (heads[number].endswith(_COLONS) and _quotation_follows(heads, number + 1)):
         return False
+    if _names_a_writer(heads[number]):
+        return True
     below = list(filter(None, (head.lstrip("> ") for head in heads[number + 1 : number + 12])))
     return bool(below and by_shape(below, 0, subject) and not by_labels(below, 0))
 
@@ -128,7 +141,7 @@ def _opens_quoted_forward(heads: list[str], number: int, subject: str) -> bool:
 def _attribution(heads: list[str], number: int) -> range | None:
     """The lines of "On DATE, NAME wrote:", if that is beyond doubt. A sentence about what someone wrote is not."""
     head, words = heads[number], vocabulary()
-    if dashed := _DASHED.match(head):  # Zoho's and Yahoo's, which need no colon
+    if dashed := head[:1] in _DASHES and _DASHED.match(head):  # Zoho's and Yahoo's, which need no colon
         head = dashed[1]
     usual_start = words["quoting.attribution_start"].match(head) and any(map(str.isdigit, head))
     if not (usual_start or ("@" in head and (dashed or YEAR.search(head)))):
@@ -138,7 +151,7 @@ def _attribution(heads: list[str], number: int) -> range | None:
         if not line or (text and words["quoting.attribution_start"].match(line)):
             break
         text = f"{text} {line}"
-        ends = text.endswith((":", "：")) or words.has("quoting.wrote_without_colon", text)
+        ends = text.endswith(_COLONS) or words.has("quoting.wrote_without_colon", text)
         if not (ends or (dashed and text.endswith("--"))):
             continue
         address, year, time = (bool(pattern.search(text)) for pattern in (ADDRESS, YEAR, TIME))
@@ -155,7 +168,7 @@ def _attribution(heads: list[str], number: int) -> range | None:
 
 
 def _names_a_writer(head: str) -> bool:
-    if not head.endswith((":", "：")):
+    if not head.endswith(_COLONS):
         return False
     words = vocabulary()
     stamped = _ADDRESS_LAST.search(head) or (ADDRESS.search(head) and YEAR.search(head) and TIME.search(head))
@@ -182,7 +195,7 @@ def _heading_length(lines: list[str], subject: str) -> int:
     fields = {number: kind for number, head in enumerate(heads) if (kind := header_kind(head))}
     last = next((number for number, kind in fields.items() if kind == "subject"), None)
     if last is None:
-        marker = block or _marker(heads, 0, subject)
+        marker = block or (heads[0] and _marker(heads, 0, subject))
         return marker.stop if marker else 0
     for number in fields:  # some apps put Date and To after the subject
         if last < number <= last + 3 and all(heads[last:number]):

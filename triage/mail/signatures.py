@@ -32,7 +32,7 @@ def signature_start(lines: list[str]) -> int:
     last = written[-_LONGEST_SIGNATURE:]
     tail = [lines[number].strip() for number in last]
     for place, line in enumerate(tail):
-        line = _LINK.sub("", line)
+        line = _LINK.sub("", line) if "<" in line else line
         if len(line) > _LONGEST_LINE:
             continue
         rest = tail[place + 1 :]
@@ -43,7 +43,8 @@ def signature_start(lines: list[str]) -> int:
         app_note = words["signatures.app_note"].fullmatch(line) and words.has("signatures.app", line)
         if app_note and not any(map(_is_prose, rest)):
             return last[place]
-        if words["signatures.closing"].fullmatch(line) and _is_contact_block(rest[1:]) and _NAME.fullmatch(rest[0]):
+        signed = len(rest) > 1 and _NAME.fullmatch(rest[0]) and words["signatures.closing"].fullmatch(line)
+        if signed and _is_contact_block(rest[1:]):
             return last[place + 2]
     return written[-1] + 1 if written else 0
 
