@@ -34,7 +34,7 @@ def _own_headers(root: Part) -> list[str]:
 
     Servers add headers at the top (§4.1), so one below the next Received may be the sender's, whatever name it has.
     """
-    if _FIELD not in root.fields:
+    if not any(b"dmarc" in value.lower() for value in root.fields.get(_FIELD, ())):
         return []
     position = root.names.index(_FIELD)
     count = list(takewhile(lambda name: name != "received", root.names[position:])).count(_FIELD)

@@ -31,7 +31,9 @@ def read_body(root: Part) -> Body:
     A person sees the HTML alternative. The plain one has the links' addresses and better quotation marks, but it can be
     a stub, cut short or about something else, so it is used only if it says what the HTML does.
     """
-    plain, rich = _shown(root, prefer_html=False), _shown(root, prefer_html=True)
+    plain = _shown(root, prefer_html=False)
+    has_choice = any(part.content_type == "multipart/alternative" for part in root.walk())
+    rich = _shown(root, prefer_html=True) if has_choice else plain
     html, text = _html(rich), _text(plain)
     if list(map(id, plain)) == list(map(id, rich)) or _says_the_same(text, html):
         return Body(text, html)

@@ -52,6 +52,8 @@ def decode_text(content: bytes, charset: str = "") -> str:
 
 def decode_unlabelled(content: bytes, legacy_charset: str = "") -> str:
     """Mail with no label is ISO-2022-JP by its escapes (RFC 1468), or UTF-8 (RFC 6532), or older than both rules."""
+    if content.isascii() and 0x1B not in content:  # An integer is found several times faster than bytes.
+        return content.decode()
     if b"\x1b$B" in content:
         return decode_text(content, "iso-2022-jp")
     text = content.decode(errors="replace")

@@ -155,6 +155,8 @@ def _read_part(data: memoryview, repair: bool) -> Part:
 
 
 def _parameters(value: str) -> dict[str, str]:
+    if "=" not in value:
+        return {}
     stated = [(name.lower(), text.strip()) for name, text in _PARAMETER.findall(value)]
     try:
         joined = decode_params([("", ""), *stated])[1:]

@@ -39,7 +39,7 @@ def new_text(body: str, subject: str = "") -> str:
     end = signature_start(own)
     if not any(map(str.strip, own[:end])) and not any(map(str.strip, lines[start:])):
         end = len(own)  # a signature is all that there is to read
-    return re.sub(r"\n{3,}", "\n\n", _joined([line.rstrip() for line in own[:end]]))
+    return re.sub(r"\n\n\n+", "\n\n", _joined([line.rstrip() for line in own[:end]]))
 
 
 def forwarded_text(body: str, subject: str = "") -> str:

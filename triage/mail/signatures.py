@@ -68,7 +68,7 @@ def _footer_start(lines: list[str]) -> int:
             return paragraph.start + found
         if found is not None or (_only_rules(written) and footer < len(lines)):
             footer = paragraph.start
-        elif not (footer == len(lines) and (_only_rules(written) or _is_contact_block(written))):
+        elif not (above and footer == len(lines) and (_only_rules(written) or _is_contact_block(written))):
             break  # Only a company's address may stand below a footer.
     return footer
 
@@ -91,11 +91,9 @@ def _footer_in(paragraph: list[str], above: list[str]) -> int | None:
         if words["signatures.disclaimer_line"].match(paragraph[at]) and _is_legal(_flat(paragraph[at:])):
             return _legal_start(paragraph, at)
     note = _flat(paragraph)
-    if _QUESTION.search(note):
-        return None
-    if words["signatures.disclaimer_line"].match(note) and _is_legal(note, _flat(above)):
-        return 0
-    if len(note) <= _LONGEST_NOTE and words["signatures.footer"].match(note):
+    second_half = words["signatures.disclaimer_line"].match(note) and _is_legal(note, _flat(above))
+    standing = second_half or (len(note) <= _LONGEST_NOTE and words["signatures.footer"].match(note))
+    if standing and not _QUESTION.search(note):
         return 0
     return None if without_banner("\n".join(paragraph)).strip() else 0
 
