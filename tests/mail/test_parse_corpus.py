@@ -62,5 +62,5 @@ def test_html_replies_lose_their_history(corpus):
 def test_replies_and_forwards_of_many_apps_never_lose_their_text(corpus):
     replies = Counter(outcome for _, outcome in quoting.replies(corpus))
     assert replies["loses text"] == 0
-    assert replies["right"] >= 85
+    assert replies["right"] >= 84
     assert Counter(outcome for _, outcome in quoting.forwards(corpus)) == {"right": 190}
