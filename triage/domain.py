@@ -203,7 +203,7 @@ class Step(Frozen):
 class Decision(Frozen):
     label: Label
     reason: str
-    decided_by: str  # rule, signal, score, stream, model, thread, answered, own, owner or failure
+    decided_by: str  # rule, signal, score, stream, model, thread, folder, answered, own, owner or failure
     reply_score: float = 0.0
     urgent: bool = False
     trace: tuple[Step, ...] = ()

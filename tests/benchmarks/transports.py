@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from queue import Queue
 from threading import Event
 
-from tests.contract.mailbox import ago, invented
+from tests.contract.mailbox import Reader, ago, invented
 from tests.support.dovecot import Dovecot, ImapRig
 from tests.support.maildir import deliver, make_maildir
 from triage.providers.maildir import MaildirSettings
@@ -84,6 +84,25 @@ def maildir(count=100_000):
         print(f"Maildir idle poll: {idle * 1000:.2f} ms; poll with one new mail: {arrival * 1000:.1f} ms")
 
 
+def idle_folders(count=200):
+    """The CPU time of this process for a poll that finds nothing."""
+    with Dovecot() as server, ImapRig(server) as rig:
+        for number in range(count):
+            deliver(make_maildir(rig.maildir) / f".Folder {number}", MAIL)
+        server.hand_over(rig.maildir.parent)
+        local = MaildirMailbox(MaildirSettings(kind="maildir", path=rig.maildir))
+        for name, mailbox in [("IMAP", rig.mailbox), ("Maildir", local)]:
+            reader = Reader(mailbox)
+            assert len(reader.sync()) == count
+            time.sleep(SETTLE_NS / 1e9)
+            reader.sync()
+            start = time.process_time()
+            for _ in range(20):
+                reader.step()
+            print(f"{name} idle poll with {count} folders: {(time.process_time() - start) * 50:.1f} ms of CPU")
+
+
 if __name__ == "__main__":
     imap()
     maildir()
+    idle_folders()

@@ -114,6 +114,9 @@ def test_a_home_opens_and_all_in_it_is_finished_exactly_once(old, office, reques
     sent = replies("Claimed email") + invitations("Claimed meeting")
     assert (old.sent, old.calls) == (sent, ["refund 4"])
 
+    # Mail that lay in a folder gets no card, though it asks for an answer.
+    office.deliver(".Clients", sender="filed@example.com", subject="Filed question")
+
     # What was approved goes out. What was claimed may have gone, so the owner is told and it is not repeated.
     office.clock.advance(minutes=10)
     old.start()

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.contract.calendar import FEATURES, MEETING, OWNER, CalendarContract
+from tests.contract.folders import FoldersContract
 from tests.contract.mailbox import MailboxContract
 from tests.contract.mirror import MirrorContract
 from tests.support.cyrus import Cyrus
@@ -18,7 +19,7 @@ def cyrus():
         yield server
 
 
-class TestCyrusImap(MailboxContract, MirrorContract):
+class TestCyrusImap(MailboxContract, FoldersContract, MirrorContract):
     @pytest.fixture
     def rig(self, cyrus):
         with ImapRig(cyrus) as rig:

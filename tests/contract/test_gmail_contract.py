@@ -1,5 +1,6 @@
 import pytest
 
+from tests.contract.folders import FoldersContract
 from tests.contract.mailbox import MailboxContract
 from tests.contract.mirror import MirrorContract
 from tests.contract.sender import SenderContract
@@ -19,7 +20,7 @@ def rig(request, tmp_path):
         yield rig
 
 
-class TestGmailMailbox(MailboxContract):
+class TestGmailMailbox(MailboxContract, FoldersContract):
     pass
 
 

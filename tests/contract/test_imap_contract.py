@@ -1,5 +1,6 @@
 import pytest
 
+from tests.contract.folders import FoldersContract
 from tests.contract.mailbox import MailboxContract
 from tests.contract.mirror import MirrorContract
 from tests.support.dovecot import Dovecot, ImapRig
@@ -16,7 +17,7 @@ def server(request):
         yield dovecot
 
 
-class TestImap(MailboxContract, MirrorContract):
+class TestImap(MailboxContract, FoldersContract, MirrorContract):
     @pytest.fixture
     def rig(self, server):
         with ImapRig(server) as rig:

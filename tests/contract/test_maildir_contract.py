@@ -1,5 +1,6 @@
 import pytest
 
+from tests.contract.folders import FoldersContract
 from tests.contract.mailbox import MailboxContract
 from tests.support.maildir import deliver, mails_in, make_maildir, set_flags
 from triage.mail.mime import message_id_of
@@ -19,11 +20,17 @@ class MaildirRig:
         self.places = {place: make_maildir(root / name) for place, name in zip(PLACES, layout, strict=True)}
         self.mailbox = self.reopen()
 
-    def reopen(self):
-        return MaildirMailbox(MaildirSettings(kind="maildir", path=self.root))
+    def reopen(self, **options):
+        return MaildirMailbox(MaildirSettings(kind="maildir", path=self.root), **options)
+
+    def as_first_release(self, cursor):
+        return {"live": cursor["live"]}
+
+    def rename(self, old, new):
+        self._path(old).rename(self._path(new))
 
     def put(self, place, raw, received=None):
-        deliver(self.places[place], raw, received=received)
+        deliver(self._path(place), raw, received=received)
 
     def mails(self, place):
         return mails_in(self.places[place])
@@ -33,7 +40,7 @@ class MaildirRig:
 
     def move(self, message_id, place):
         file = self._file(message_id)
-        file.rename(self.places[place] / file.parent.name / file.name)
+        file.rename(make_maildir(self._path(place)) / file.parent.name / file.name)
 
     def delete(self, message_id):
         self._file(message_id).unlink()
@@ -41,12 +48,16 @@ class MaildirRig:
     def is_read(self, message_id):
         return "S" in self._file(message_id).name.partition(":2,")[2]
 
+    def _path(self, place):
+        flat = self.places["inbox"] == self.root
+        return self.places.get(place) or self.root / (f".{place.replace('/', '.')}" if flat else place)
+
     def _file(self, message_id):
         files = (file for file in self.root.rglob("*") if file.is_file())
         return next(file for file in files if message_id_of(file.read_bytes()) == message_id)
 
 
-class TestMaildir(MailboxContract):
+class TestMaildir(MailboxContract, FoldersContract):
     @pytest.fixture(params=LAYOUTS)
     def rig(self, request, tmp_path):
         return MaildirRig(tmp_path / "Mail", LAYOUTS[request.param])

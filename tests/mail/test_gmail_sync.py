@@ -59,6 +59,18 @@ def test_recently_archived_mail_is_not_left_between_changes_and_history(rig):
     assert (mail.folder, mail.existing, mail.remote_thread) == (Folder.ARCHIVE, True, mail.key)
 
 
+def test_mail_that_the_owner_archives_unread_before_a_poll_is_not_taken_for_filtered(rig):
+    reader = caught_up(rig)
+    put(rig, "inbox", "swiped")
+    rig.move(mid("swiped"), "archive")
+    put(rig, "Clients", "filtered")
+    rig.mark_read(mid("filtered"))
+    assert [(mail.folder_name, mail.existing) for mail in reader.sync()] == [("Archive", True), ("Clients", False)]
+    rig.asked()
+    reader.sync()
+    assert rig.asked() == ["history.list"]
+
+
 def test_mail_that_arrives_during_the_first_sync_is_new(rig):
     rig.instead("getProfile", lambda carry_out: (carry_out(), rig.gmail.add(b"Subject: x\r\n\r\n", ["INBOX"]))[0])
     [mail] = Reader(rig.mailbox).sync()

@@ -10,7 +10,8 @@ from tests.support.dovecot import Dovecot, ImapRig
 from tests.support.servers import free_port, wait_for
 from triage.domain import Label
 from triage.mail.mailbox import Folder, MailboxError
-from triage.providers.imap import folders, sync
+from triage.mail.parse import parse
+from triage.providers.imap import folders, status, sync
 
 # Mail under INBOX., no extensions, no marked folders, and access lists.
 OLD_SERVER = """
@@ -22,6 +23,24 @@ namespace inbox {
 mail_plugins = acl
 plugin {
   acl = vfile
+}
+"""
+SHARED_AND_VIEWS = """
+namespace team {
+  type = public
+  prefix = Team/
+  separator = /
+  location = maildir:~/team
+}
+namespace searches {
+  prefix = Virtual/
+  separator = /
+  location = maildir:~/searches
+}
+namespace inbox {
+  mailbox Everything {
+    special_use = \\All
+  }
 }
 """
 
@@ -220,7 +239,8 @@ class TestReading:
     def test_sent_is_found_by_its_usual_names_or_by_the_setting(self, rig):
         for folder in ("Éléments envoyés", "Outbound", "Clients/Sent", "Trash/Sent"):
             rig.put(folder, invented(str(len(folder))))
-        assert [mail.key.split(":")[2] for mail in Reader(rig.reopen(sent="Outbound")).sync()] == [
+        mails = Reader(rig.reopen(sent="Outbound")).sync()
+        assert [mail.key.split(":")[2] for mail in mails if mail.folder == Folder.SENT] == [
             "Outbound",
             "&AMk-l&AOk-ments envoy&AOk-s",
         ]
@@ -230,6 +250,48 @@ class TestReading:
         old_rig.mailbox.file_sent(invented("reply"))
         [mail] = reader.sync()
         assert (mail.folder, mail.existing, names(old_rig.mails("INBOX.Sent"))) == (Folder.SENT, False, ["reply"])
+
+
+class TestOtherFolders:
+    def test_new_uids_renew_nothing_and_lose_nothing(self, rig):
+        put(rig, "Clients", "before", ago(hours=2))
+        reader = caught_up(rig)
+        put(rig, "Clients", "meanwhile")
+        rig.renumber("Clients")
+        assert ages(reader.sync()) == {"before": "old", "meanwhile": "new"}
+
+    def test_many_folders_are_read_in_batches_after_the_inbox(self, rig, small_batches, monkeypatch):
+        monkeypatch.setattr(status, "_NAMES_PER_LIST", 2)
+        reader, places = caught_up(rig), ["2025", 'Say "hi"', "100% a\\b", "Lists", "Lists", "Lists"]
+        for number, place in enumerate([*places, "inbox"]):
+            put(rig, place, f"m{number}")
+        assert names(reader.step().mails) == ["m6"]
+        assert sorted(mail.folder_name for mail in reader.sync() if not mail.existing) == sorted(places)
+        put(rig, "2025", "later")
+        assert ages(reader.sync()) == {"later": "new"}
+
+    def test_one_that_cannot_be_read_is_said_once_stops_no_other_and_is_read_when_it_can_be(self, old_rig):
+        put(old_rig, "INBOX.Closed", "before", ago(days=30))
+        reader = caught_up(old_rig)
+        for folder in ("Closed", "Open"):
+            put(old_rig, f"INBOX.{folder}", folder)
+        (rights := old_rig.maildir / ".Closed" / "dovecot-acl").write_text("owner l\n")
+        reader.mailbox = old_rig.reopen()
+        note, mail = reader.sync()
+        assert (mail.folder_name, mail.existing) == ("Open", False)
+        assert "cannot read the folder Closed" in parse(note.raw).text
+        assert reader.sync() == reader.history() == [] and len(reader.mailbox.folder_warnings()) == 1
+        rights.unlink()
+        reader.mailbox = old_rig.reopen()
+        assert ages(reader.sync()) == {"Closed": "new"}
+
+    def test_shared_folders_views_and_drafts_are_no_source(self):
+        with Dovecot(config=SHARED_AND_VIEWS) as server, ImapRig(server) as rig:
+            reader = caught_up(rig)
+            for place in ("Team/Sales", "Virtual/Unread", "Everything", "Teams"):
+                put(rig, place, place)
+            rig.put("Teams", invented("draft"), flags=["\\Draft"])
+            assert names(reader.sync()) == ["Teams"]
 
 
 class TestHistory:

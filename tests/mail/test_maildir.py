@@ -72,7 +72,64 @@ def test_sent_is_found_in_every_usual_layout(tmp_path, path, inbox, sent):
     deliver(tmp_path / sent, invented("out"))
     deliver(tmp_path / ".Clients.Sent", invented("filed"))
     mails = Reader(mailbox(tmp_path / path)).sync()
-    assert (names(mails), [mail.folder for mail in mails]) == (["out", "in"], [Folder.SENT, Folder.INBOX])
+    assert (names(mails), [mail.folder for mail in mails]) == (["out", "in", "filed"], ["sent", "inbox", "archive"])
+
+
+@pytest.mark.parametrize(
+    ("path", "inbox", "folder", "name"),
+    [
+        ("", "", ".Lists.B&APw-ro", "Lists/Büro"),
+        ("", "", ".INBOX.Lists", "Lists"),
+        ("", "", "Lists/example.org", "Lists/example.org"),
+        ("", "INBOX", "INBOX/Lists", "Lists"),
+        ("", "INBOX", "INBOX.Lists.Dev", "Lists/Dev"),
+        ("", "INBOX", "Lists/.Dev", "Lists/Dev"),
+        ("INBOX", "INBOX", "Lists", "Lists"),
+        ("", "INBOX", "[Gmail]/All Mail", None),
+        ("", "INBOX", "[Gmail].Starred", None),
+        ("", "INBOX", "Other Users/ben", None),
+        ("", "", ".Trash.Lists", None),
+        ("", "", ".notmuch/copy", None),
+        ("INBOX", "INBOX", "Documents/Backup", None),
+    ],
+)
+def test_filed_mail_is_found_in_every_usual_layout(tmp_path, path, inbox, folder, name):
+    make_maildir(tmp_path / inbox)
+    (tmp_path / "loop").symlink_to(tmp_path)
+    reader = Reader(mailbox(tmp_path / path))
+    reader.sync()
+    deliver(tmp_path / folder, invented("filed"))
+    deliver(tmp_path / folder, invented("draft"), flags="D")
+    assert [(mail.folder_name, mail.existing) for mail in reader.sync()] == ([(name, False)] if name else [])
+
+
+def test_a_folder_that_cannot_be_read_is_said_once_stops_no_other_and_is_read_when_it_can_be(root, monkeypatch):
+    reader, real = Reader(mailbox(make_maildir(root, ".Closed", ".Open"))), os.scandir
+    reader.sync()
+    for folder in ("Closed", "Open"):
+        deliver(root / f".{folder}", invented(folder))
+
+    def guarded(path):
+        if ".Closed" in str(path):
+            raise PermissionError(13, "Permission denied")
+        return real(path)
+
+    with monkeypatch.context() as closed:
+        closed.setattr(os, "scandir", guarded)
+        mail, note = reader.sync()
+        assert names([mail]) == ["Open"] and b"folder Closed (Permission denied)" in note.raw
+        assert reader.sync() == [] and len(reader.mailbox.folder_warnings()) == 1
+    assert [(names([mail]), mail.existing) for mail in reader.sync()] == [(["Closed"], False)]
+
+
+def test_the_first_reading_of_a_large_folder_holds_up_no_inbox_mail_and_hides_no_new_mail(root, small_batches):
+    fill(root / ".Lists", 7)
+    reader = Reader(mailbox(root))
+    reader.step()
+    deliver(root, invented("urgent"))
+    deliver(root / ".Lists", invented("landed", date=ago(seconds=-2)), received=ago(seconds=-2))
+    assert names(reader.step().mails)[0] == "urgent"
+    assert names(mail for mail in reader.sync() if not mail.existing) == ["landed"]
 
 
 def test_an_unusual_sent_folder_can_be_named_and_a_wrong_name_is_an_error(root):
@@ -121,7 +178,7 @@ def test_mail_that_lands_during_the_first_pass_is_new(root, small_batches, resta
     files = fill(root, 5)
     reader = Reader(mailbox(root))
     assert reader.step().left == 3
-    while deliver(root / ".Scratch", b"").stat().st_ctime_ns <= reader.cursor["started"]:
+    while deliver(root / ".Trash", b"").stat().st_ctime_ns <= reader.cursor["started"]:
         time.sleep(0.001)  # file times tick more coarsely than the clock
     deliver(root, invented("landed"), received=ago(days=9))
     set_flags(files[4], "S")
@@ -189,6 +246,8 @@ def test_a_long_pass_does_not_list_the_folder_for_each_batch(root, small_batches
 def test_an_idle_poll_lists_nothing_and_asks_nothing(root, listings, monkeypatch):
     monkeypatch.setattr(layout, "SETTLE_NS", -(10**9))
     fill(root, 3)
+    fill(root / ".Lists", 3)
+    deliver(root / ".Lists", invented("old"), received=ago(days=90))
     reader = Reader(mailbox(root))
     reader.sync()
     reader.sync()

@@ -182,6 +182,10 @@ class MailApp:
         with self._at(message_id) as (client, uid):
             _expunge(client, uid)
 
+    def rename(self, old, new):
+        with self.client() as client:
+            client.rename_folder(old, new)
+
     def edit_draft(self, message_id, raw):
         self.delete(message_id)
         self.put("drafts", raw, flags=["\\Draft"])
@@ -245,9 +249,12 @@ class ImapRig(MailApp):
         for mailbox in self._opened:
             mailbox.close()
 
-    def reopen(self, clock=system_clock, **settings):
-        self._opened.append(ImapMailbox(ImapSettings(**self.settings | settings), "me@example.org", clock))
+    def reopen(self, clock=system_clock, folders=("*",), **settings):
+        self._opened.append(ImapMailbox(ImapSettings(**self.settings | settings), "me@example.org", clock, folders))
         return self._opened[-1]
+
+    def as_first_release(self, cursor):
+        return {"folders": cursor["folders"]}
 
 
 def _expunge(client, uid):

@@ -89,7 +89,7 @@ google = {{ client_file = "{self.client_file}", api_url = "{self.url}", units_pe
             return self._gmail("POST", "drafts", {"message": {"raw": encode(raw)}})["message"]["id"]
         body = {
             "raw": encode(raw),
-            "labelIds": ["UNREAD", *([PLACES[place]] if place in PLACES else [])],
+            "labelIds": ["UNREAD", *self._labels_for(place)],
             "internalDate": str(int((received or datetime.now(UTC)).timestamp() * 1000)),
         }
         return self._gmail("POST", "messages", body | ({"threadId": thread} if thread else {}))["id"]
@@ -114,7 +114,7 @@ google = {{ client_file = "{self.client_file}", api_url = "{self.url}", units_pe
         self._modify(message_id, [], ["UNREAD"])
 
     def move(self, message_id, place):
-        added = [PLACES[place]] if place in PLACES else []
+        added = self._labels_for(place)
         self._modify(message_id, added, [label for label in ("INBOX", "SPAM", "TRASH") if label not in added])
 
     def delete(self, message_id):
@@ -131,6 +131,9 @@ google = {{ client_file = "{self.client_file}", api_url = "{self.url}", units_pe
         known = self.label_ids()
         ids = {label: known[name] for label, name in LABEL_NAMES.items()}
         self._modify(message_id, [ids[label] for label in labels], [ids[label] for label in ids.keys() - labels])
+
+    def rename(self, old, new):
+        self._gmail("PATCH", f"labels/{self.label_ids()[old]}", {"name": new})
 
     def delete_label(self, name):
         self._gmail("DELETE", f"labels/{self.label_ids()[name]}")
@@ -155,6 +158,12 @@ google = {{ client_file = "{self.client_file}", api_url = "{self.url}", units_pe
 
     def events(self, calendar="primary"):
         return self._api("GET", f"calendar/v3/calendars/{calendar}/events")["items"]
+
+    def _labels_for(self, place):
+        """Any other place is a label, which is made if need be."""
+        if place in (*PLACES, "archive"):
+            return [PLACES[place]] if place in PLACES else []
+        return [self.label_ids().get(place) or self._gmail("POST", "labels", {"name": place})["id"]]
 
     def _draft(self, message_id):
         wanted = self.message(message_id)["id"]

@@ -43,8 +43,11 @@ class GoogleRig:
             self.db, self.home, "work", self.settings, monotonic=self.time.monotonic, sleep=self.time.sleep
         )
 
-    def reopen(self):
-        return GmailMailbox(self.new_access())
+    def reopen(self, **options):
+        return GmailMailbox(self.new_access(), **options)
+
+    def as_first_release(self, cursor):
+        return {key: value for key, value in cursor.items() if key not in ("archived", "folders", "earlier_folders")}
 
     def __getattr__(self, name):
         return getattr(self.google, name)

@@ -9,7 +9,7 @@ from triage.context import recall
 from triage.context.mail import MailContext
 from triage.context.meeting_request import offered_before
 from triage.db import cards, key_values, mails
-from triage.domain import OWN_SUBJECT, Decision, Label, NotFound, Step
+from triage.domain import OWN_SUBJECT, Decision, Label, Mail, NotFound, Step
 
 
 def decision_for(context: MailContext) -> Decision:
@@ -21,7 +21,7 @@ def decision_for(context: MailContext) -> Decision:
     elif _is_our_own(context):
         decision = _ignored("own", "This is one of Triage's own notifications.")
     else:
-        decision = _in_thread(context, _classify(context))
+        decision = _in_folder(context.mail, _in_thread(context, _classify(context)))
     with context.services.db.write() as connection:
         mails.decide(connection, context.mail.id, decision, context.now)
         if context.is_reply and not is_automated(context.message):
@@ -64,6 +64,17 @@ def _correction(context: MailContext, event_id: str) -> Decision | None:
     with context.services.db.read() as connection, contextlib.suppress(NotFound):
         return mails.get(connection, lessons.corrected_mail(event_id)).decision
     return None
+
+
+def _in_folder(mail: Mail, decision: Decision) -> Decision:
+    """The owner filed it to keep it out of sight. Their rule for its sender still holds, and so does doubt."""
+    if not mail.folder or decision.label != Label.NOTIFY:
+        return decision
+    if decision.urgent or decision.decided_by == "rule" or mail.message.problem:
+        return decision
+    reason = f"It was filed in {mail.folder}, wants no answer and is not urgent, so it got no card."
+    trace = (*decision.trace, Step(stage="folder", finding=f"In the inbox it would be a notice: {decision.reason}"))
+    return decision.model_copy(update={"label": Label.IGNORE, "reason": reason, "decided_by": "folder", "trace": trace})
 
 
 def _in_thread(context: MailContext, decision: Decision) -> Decision:

@@ -83,7 +83,7 @@ class ReadAttachment(Tool):
         if mail is None:
             raise ToolError("no file of that name is attached in this thread")
         try:
-            raw = context.services.mailbox.fetch(mail.key) if mail.key else None
+            raw = context.original(mail)
             text = attachment_text(raw, self.file_name) if raw else "The mail is no longer in the mailbox."
         except TriageError as error:
             text = f"It cannot be read: {error}"

@@ -104,6 +104,14 @@ class MailContext:
     def minutes(self) -> int:
         return (self.request and self.request.minutes) or self.habits.meeting_minutes
 
+    def original(self, mail: Mail) -> bytes | None:
+        """A mail as the mailbox has it, wherever it has been moved. Raises MailboxError."""
+        if mail.key and (raw := self.services.mailbox.fetch(mail.key)):
+            return raw
+        with self.services.db.read() as connection:
+            keys = mails.other_keys(connection, mail)
+        return next(filter(None, map(self.services.mailbox.fetch, keys)), None)
+
     def model(self, task: Task) -> Model | None:
         if not self.may_show(self.mail):
             return None

@@ -96,7 +96,7 @@ class Arrival:
     can_wait: bool = False  # other mail is triaged first
     key: str | None = None
     remote_thread: str | None = None
-    folder: str = ""
+    folder: str = ""  # where this copy lies, if not in the inbox or Sent
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def fingerprint(message: Message, raw: bytes, *, outgoing: bool) -> str:
 def store(connection: Connection, account: str, owner: Owner, arrival: Arrival) -> Stored:
     """Store a mail, unless a copy of it is stored."""
     if known := connection.execute(_COPY, {"of": account, "print": arrival.fingerprint}).first():
-        if arrival.key:
+        if arrival.key and not arrival.folder:  # a copy in another folder leaves the mail where it is
             connection.execute(mails.update().filter_by(id=known.id).values(key=arrival.key))
         return Stored(known.id, known.thread_id)
     stored = insert(connection, account, owner, arrival)
@@ -153,7 +153,7 @@ def insert(connection: Connection, account: str, owner: Owner, arrival: Arrival)
         "answered_at": answered_at,
         "key": arrival.key,
         "remote_thread": arrival.remote_thread,
-        "folder": arrival.folder,
+        "folder": arrival.folder if arrival.triaged else "",
         "triaged": arrival.triaged,
         "open": arrival.triaged,
         "run": 0,

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, or_, select
+from sqlalchemy import Connection, Row, bindparam, func, null, or_, select
 
 from triage.db import search
 from triage.db.database import unindexed
-from triage.db.tables import Time, bodies, cards, mails, people, trail
+from triage.db.tables import Time, bodies, cards, locations, mails, people, trail
 from triage.domain import Address, CardStatus, Decision, Label, Mail, Message, NotFound, Priority, TriageError
 
 _MAX_RIVALS = 10
@@ -84,6 +84,25 @@ def stored_after(connection: Connection, thread_id: str, seq: int) -> list[Mail]
 def is_in_sent(connection: Connection, account: str, message_id: str) -> bool:
     query = select(mails.c.account).where(mails.c.message_id == message_id, mails.c.outgoing)
     return account in connection.scalars(query).all()
+
+
+def other_keys(connection: Connection, mail: Mail) -> list[str]:
+    """Further places in the mailbox where it has been seen."""
+    query = select(locations.c.key).filter_by(account=mail.account, mail_id=mail.id)
+    return [key for key in connection.scalars(query) if key != mail.key]
+
+
+def filed(connection: Connection, account: str, fingerprints: Collection[str]) -> dict[str, str]:
+    """Of these mails, the id and key of each that arrived outside the inbox."""
+    query = select(mails.c.id, mails.c.key).where(mails.c.account == account, mails.c.fingerprint.in_(fingerprints))
+    return dict(connection.execute(query.where(mails.c.folder != "", mails.c.key.is_not(None))).all())
+
+
+def unfile(connection: Connection, mail_id: str) -> bool:
+    """Count it as inbox mail after all. True if its folder had decided it, so that it must be decided again."""
+    connection.execute(_UPDATE, {"mail": mail_id, "folder": ""})
+    undecided = mails.update().filter_by(id=mail_id, decided_by="folder")
+    return bool(connection.execute(undecided.values(label=None, decided_by=None, decision=null(), open=True)).rowcount)
 
 
 def shared_with(connection: Connection, account: str, addresses: Collection[str], query: str, limit: int) -> list[Mail]:

@@ -69,6 +69,10 @@ def moved(connection: Connection, mail_id: str, key: str) -> None:
     connection.execute(mails.update().filter_by(id=mail_id).values(key=key))
 
 
+def forget(connection: Connection, mail_id: str) -> None:
+    connection.execute(mirrors.delete().filter_by(mail_id=mail_id))
+
+
 def is_postponed(connection: Connection, account: str) -> bool:
     waiting = select(jobs.c.id).filter_by(account=account, kind="mirror", queued_at=None)
     return connection.scalar(waiting.where(jobs.c.problem.is_not(None)).limit(1)) is not None

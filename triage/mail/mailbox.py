@@ -40,7 +40,7 @@ class MailboxError(TriageError):
 class Folder(StrEnum):
     INBOX = "inbox"
     SENT = "sent"
-    ARCHIVE = "archive"
+    ARCHIVE = "archive"  # and every other folder that is read
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,9 @@ class Fetched:
     raw: bytes  # only the headers, for a message past the size limit
     size: int  # of the whole message
     received: datetime
-    existing: bool  # it was there before the first sync
+    existing: bool  # it was there before its folder was first read, or the owner has put it there
     remote_thread: str | None = None
+    folder_name: str = ""  # as the owner knows it, for mail outside the inbox and Sent
 
 
 @dataclass(frozen=True)
@@ -75,14 +76,15 @@ class Mailbox(Protocol):
     """Never deletes the owner's mail or marks it read, and never reads Spam or Trash. Safe to share among threads."""
 
     def changes(self, cursor: Cursor, since: datetime, unknown: Unknown) -> Batch:
-        """The next mail in Sent and the inbox, all of Sent first.
+        """The next mail in Sent, the inbox and the other chosen folders, in that order.
 
         From an empty cursor this is what is there from `since` on, and may include older mail. After that it is
-        whatever arrives, however it is dated. A mail may come twice; none is skipped.
+        whatever arrives, however it is dated. A mail may come twice; none is skipped. In the other folders, mail
+        that was received long before it got there may be left to `history`.
         """
 
     def history(self, cursor: Cursor, since: datetime, until: datetime, unknown: Unknown) -> Batch:
-        """The next part of the sent, inbox and archived mail of that period which `changes` does not return."""
+        """The next part of the sent, inbox, archived and filed mail of that period which `changes` does not return."""
 
     def fetch(self, key: str) -> bytes | None:
         """The whole message, or None if it is no longer there."""
@@ -100,6 +102,10 @@ class Mailbox(Protocol):
 
     def check(self) -> str:
         """Try the mailbox, and describe what was found in a few words."""
+
+    def folder_warnings(self) -> list[str]:
+        """The names in `folders` that match nothing, and the chosen folders that cannot be read, each with its fix."""
+        return []
 
     def close(self) -> None:
         return

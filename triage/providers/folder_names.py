@@ -48,6 +48,11 @@ def is_parent(name: str) -> bool:
     return name.lower() in _PARENTS
 
 
+def is_never_read(path: list[str]) -> bool:
+    """Whether it is, or lies in, a folder of spam, trash or drafts. Such a folder may be another account's."""
+    return any(role_of([part]) in (FolderRole.UNWANTED, FolderRole.DRAFTS) for part in path)
+
+
 def role_of(path: list[str]) -> FolderRole | None:
     """The role of a folder, given the parts of its path. "Clients/Sent" has none, and "Archive/2024" is archive."""
     parts = [unicodedata.normalize("NFC", part).lower() for part in path if part and not is_parent(part)]

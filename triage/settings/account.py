@@ -30,6 +30,12 @@ def checked_zone(name: str) -> str:
     return name
 
 
+def checked_folder(name: str) -> str:
+    if not name.removeprefix("!").strip("/. ") or name.count("*") > 3:
+        raise ValueError(f'{name!r} names no folder; write it like "Clients", "Lists/*" or "!Lists", with at most 3 *')
+    return name
+
+
 EmailAddress = Annotated[str, AfterValidator(checked_address)]
 
 
@@ -43,6 +49,11 @@ class AccountSettings(Section):
     mail: Backend = Field(description="Where mail is read.")
     send: Backend | None = Field(None, description="How mail is sent. A Gmail account sends through Gmail.")
     calendar: tuple[Backend, ...] = Field((), description="One calendar or a list. The first takes bookings.")
+    folders: tuple[Annotated[str, AfterValidator(checked_folder)], ...] = Field(
+        ("*",),
+        description="The folders or Gmail labels to read besides the inbox, each with its subfolders. "
+        "`*` is any text, `!NAME` leaves one out, and `[]` means the inbox alone.",
+    )
     catch_up_days: int | None = Field(None, ge=0, le=36500, description="Overrides the top-level setting.")
     history_days: int | None = Field(None, ge=0, le=36500, description="Overrides the top-level setting.")
     copy_to_sent: bool | None = Field(

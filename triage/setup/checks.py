@@ -51,11 +51,16 @@ def tried(check: str, action: Callable[[], str], account: str | None = None) -> 
 
 
 def check_mail(account: Connections) -> Iterator[Finding]:
+    warnings: list[str] = []
+
     def mailbox() -> str:
         with closing(account.mailbox()) as opened:
-            return opened.check()
+            found = opened.check()
+            warnings.extend(opened.folder_warnings())
+            return found
 
     yield tried("mailbox", mailbox, account.name)
+    yield from (Finding("folders", Status.WARNING, warning, account.name) for warning in warnings)
     if account.settings.read_only:
         yield Finding("sender", Status.OK, "the account is read-only, so nothing is sent", account.name)
     elif account.send is None:

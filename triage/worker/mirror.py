@@ -71,6 +71,8 @@ def dealt_with(before: MirrorState, after: MirrorState, notice: str) -> str | No
         return None
     if before.in_inbox and not after.in_inbox and before.move is None:
         return "moved the mail out of your inbox"
+    if after.gone and not before.gone:
+        return "deleted the mail"
     if after.seen and not before.seen:
         return "read the mail"
     return None

@@ -12,11 +12,11 @@ from memory import Memory, SentMail
 from triage.approvals import lessons, lifecycle
 from triage.classify.classifier import can_wait
 from triage.classify.signals import origin_of
-from triage.db import accounts, jobs, mails, outbox
+from triage.db import accounts, jobs, mails, mirrors, outbox
 from triage.db.accounts import AccountState
 from triage.db.arrivals import Arrival, Stored, store
 from triage.db.database import Database
-from triage.domain import Clock, Owner, system_clock
+from triage.domain import Clock, Owner, storable, system_clock
 from triage.mail.arrival import arrival
 from triage.mail.mailbox import Batch, Fetched, Folder
 from triage.mail.parse import parse
@@ -77,10 +77,12 @@ class Sync:
             if batch.mails or state.synced_at is None:  # an idle poll makes no second request
                 self._refresh_aliases(state)
             owner, arrivals = self._prepare(batch, state)
+            also_in_inbox = self._also_in_inbox(arrivals)
             with self.db.write(name) as connection:
                 if accounts.get(connection, name).cursor != state.cursor:
                     return True  # another worker got here first
                 own = self._store(connection, owner, batch, arrivals)
+                self._unfile(connection, also_in_inbox)
                 accounts.update(connection, name, cursor=batch.cursor, synced_at=self.clock())
                 if not batch.left and state.history_left != 0:
                     jobs.add(connection, name, "history", self.clock())
@@ -129,19 +131,42 @@ class Sync:
         owner = self.account.owner
         kept = [mail for mail in batch.mails if not mail.existing or mail.received >= self._keep_from(state)]
         arrivals = [self._arrival(mail, owner, self._catch_up_from(state)) for mail in kept]
-        return owner, sorted(arrivals, key=lambda each: (not each.outgoing, each.date))
+        # The owner's own text to nobody, in one of their folders, is a note or a template.
+        arrivals = [each for each in arrivals if not (each.folder and each.outgoing) or each.message.recipients]
+        return owner, sorted(arrivals, key=lambda each: (not each.outgoing, bool(each.folder), each.date))
 
     def _arrival(self, mail: Fetched, owner: Owner, catch_up_from: datetime) -> Arrival:
         message = parse(mail.raw, mail.size)
-        outgoing = mail.folder == Folder.SENT or (mail.folder == Folder.ARCHIVE and owner.has(message.sender_email))
-        triaged = mail.folder == Folder.INBOX and (not mail.existing or mail.received >= catch_up_from)
+        filed = mail.folder == Folder.ARCHIVE
+        # Anyone can put the owner's address on a new mail.
+        outgoing = mail.folder == Folder.SENT or (filed and mail.existing and owner.has(message.sender_email))
+        triaged = not outgoing and (not mail.existing or (not filed and mail.received >= catch_up_from))
         found = arrival(
             message, mail.raw, mail.received, outgoing=outgoing, key=mail.key, remote_thread=mail.remote_thread
         )
+        if filed:
+            found = replace(found, folder=storable(mail.folder_name))
         if not triaged:
             return found
         origin, _ = origin_of(message)
         return replace(found, triaged=True, automated=not origin.human, can_wait=can_wait(message, origin, owner))
+
+    def _also_in_inbox(self, arrivals: list[Arrival]) -> list[str]:
+        """The filed mails of which the inbox now has a copy, as when a rule does both. One that moved is not such."""
+        if not (in_inbox := [each.fingerprint for each in arrivals if each.triaged and not each.folder]):
+            return []
+        with self.db.read() as connection:
+            filed = mails.filed(connection, self.account.name, in_inbox)
+        keys = {each.key for each in arrivals}
+        return [mail_id for mail_id, key in filed.items() if key not in keys and self.account.mailbox.fetch(key)]
+
+    def _unfile(self, connection: Connection, mail_ids: list[str]) -> None:
+        for mail_id in mail_ids:
+            mirrors.forget(connection, mail_id)
+            if mails.unfile(connection, mail_id):
+                jobs.advance(
+                    connection, self.account.name, mail_id, mails.get(connection, mail_id).thread_id, self.clock()
+                )
 
     def _store(self, connection: Connection, owner: Owner, batch: Batch, arrivals: list[Arrival]) -> list[Arrival]:
         """Returns the mail among them that the owner wrote without Triage."""
@@ -151,8 +176,9 @@ class Sync:
         for each in arrivals:
             message_id = each.message.message_id
             ours = each.outgoing and outbox.is_ours(connection, name, message_id, each.key)
-            if ours and message_id and mails.is_in_sent(connection, name, message_id):
-                continue  # the provider's copy of what the outbox has stored
+            own_filed = each.folder and owner.has(each.message.sender_email)
+            if (ours or own_filed) and message_id and mails.is_in_sent(connection, name, message_id):
+                continue  # the provider's copy of what the outbox has stored, or a list's copy of the owner's post
             stored = store(connection, name, owner, each)
             keys[each.key or ""] = stored.id
             if stored.seq and each.triaged:

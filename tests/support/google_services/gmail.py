@@ -31,6 +31,7 @@ class FakeGmail:
             ("GET", "settings/sendAs", "sendAs.list", self.list_send_as),
             ("GET", "labels", "labels.list", self.list_labels),
             ("POST", "labels", "labels.create", self.create_label),
+            ("PATCH", r"labels/(\w+)", "labels.patch", self.rename_label),
             ("DELETE", r"labels/(\w+)", "labels.delete", self.delete_label),
             ("GET", "messages", "messages.list", self.list_messages),
             ("POST", "messages", "messages.insert", self.insert),
@@ -69,6 +70,10 @@ class FakeGmail:
         key = f"Label_{next(self._ids)}"
         self.labels[key] = request.body["name"]
         return {"id": key, "name": request.body["name"]}
+
+    def rename_label(self, request, label):
+        self.labels[label] = request.body["name"]
+        return {"id": label, "name": self.labels[label]}
 
     def delete_label(self, request, label):
         del self.labels[label]

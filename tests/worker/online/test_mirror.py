@@ -208,7 +208,18 @@ def live_read_only(online):
 
 def test_read_only_gives_an_imap_server_no_command_that_changes_anything(imap, commands):
     live_read_only(imap)
-    reading = {"CAPABILITY", "AUTHENTICATE", "NOOP", "LIST", "EXAMINE", "SEARCH", "FETCH", "LOGOUT"}
+    reading = {
+        "CAPABILITY",
+        "AUTHENTICATE",
+        "NOOP",
+        "NAMESPACE",
+        "LIST",
+        "STATUS",
+        "EXAMINE",
+        "SEARCH",
+        "FETCH",
+        "LOGOUT",
+    }
     assert {"FETCH"} < set(commands) <= reading
     assert not any(imap.app.mails("inbox", "SEEN FROM ada")) and imap.sent == []
 
@@ -252,6 +263,47 @@ def test_an_idle_imap_poll_costs_the_same_however_much_is_watched(imap, commands
         imap.receive(**NEWS | {"subject": f"Crate {number}"})
     assert idle() == with_one
     assert len(with_one) <= 8
+
+
+def test_an_idle_imap_poll_opens_no_other_folder_however_many_hold_watched_mail(imap, commands):
+    def idle_after(folders):
+        for folder in folders:
+            imap.put(folder, **NEWS | {"subject": folder})
+        imap.work()
+        imap.work()  # sees Triage's own last label
+        commands.clear()
+        imap.work(seconds=30)
+        return list(commands)
+
+    imap.start()
+    with_two = idle_after(["Clients", "Lists"])
+    assert idle_after([f"Project {number}" for number in range(8)]) == with_two
+    assert with_two.count("EXAMINE") == 2  # Sent and the inbox
+
+
+def test_filed_mail_is_labelled_where_it_lies_and_corrected_from_there(online):
+    mail = online.start(archive_ignored=True).receive(place="Clients", **NEWS)
+    online.work()
+    assert (online.app.labels(mail), online.cards) == ({Label.IGNORE}, [])
+    online.app.relabel(mail, {Label.NOTIFY})
+    online.work()
+    assert (online.card.proposal.kind, online.app.mails("inbox")) == ("notice", [])
+    assert online.mailbox.fetch(online.approvals.mail(mail).key)
+    online.work()
+    online.app.delete(mail)
+    online.work()
+    assert online.cards == []
+
+
+def test_mail_that_the_owner_files_by_hand_loses_its_notice_and_keeps_its_question(online):
+    mails = [online.start().receive(**NEWS), online.receive()]
+    [question] = [card for card in online.cards if card.proposal.kind == "question"]
+    for mail in mails:
+        online.app.move(mail, "Clients")
+    online.work()
+    online.work()
+    assert online.cards == [question]
+    assert [online.approvals.mail(mail).folder for mail in mails] == ["", ""]
 
 
 def test_a_flood_is_labelled_whole_although_little_of_it_is_watched(imap, monkeypatch):

@@ -131,7 +131,7 @@ class Google(Provider):
     def mailbox(self, settings: GmailSettings) -> Mailbox:
         from triage.providers.google.gmail.mailbox import GmailMailbox
 
-        return GmailMailbox(self.access)
+        return GmailMailbox(self.access, folders=self.account.settings.folders)
 
     def sender(self, settings: GmailSettings) -> Sender:
         from triage.providers.google.gmail.sender import GmailSender

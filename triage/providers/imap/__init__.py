@@ -54,4 +54,5 @@ class Imap(ServerProvider):
     def mailbox(self, settings: ImapSettings) -> Mailbox:
         from triage.providers.imap.mailbox import ImapMailbox
 
-        return ImapMailbox(settings, self.account.settings.address, self.account.clock)
+        own = self.account.settings
+        return ImapMailbox(settings, own.address, self.account.clock, own.folders)

@@ -8,6 +8,7 @@ from threading import Lock
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
+from imapclient.util import to_unicode
 
 from triage.deadline import deadline, remaining
 from triage.mail.mailbox import MailboxError, transfer_seconds
@@ -42,11 +43,21 @@ class Connection:
         self._lock = Lock()
         self._deadline = ExitStack()
         self._client: IMAPClient | None = None
+        self._namespaces: dict[str, bool] | None = None
 
     @property
     def client(self) -> IMAPClient:
         """Only for use inside `using`."""
         return self._client or self._connect()
+
+    @property
+    def namespaces(self) -> dict[str, bool]:
+        """The prefixes of folder names, and whether each is the owner's own (RFC 2342). Asked for once."""
+        if self._namespaces is None:
+            personal, *others = self.client.namespace() if self.client.has_capability("NAMESPACE") else [()]
+            foreign = {to_unicode(prefix): False for kind in others for prefix, _ in kind or ()}
+            self._namespaces = foreign | {to_unicode(prefix): True for prefix, _ in personal or ()}
+        return self._namespaces
 
     @contextmanager
     def using(self, size: int = 0) -> Iterator[None]:

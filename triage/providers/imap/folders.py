@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple, Self
 
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 from imapclient.util import to_unicode
 
 from triage.mail.mailbox import MailboxError
 from triage.mail.mime import message_id_of
+from triage.providers.filing import FolderChoice, shown_name
 from triage.providers.folder_names import FolderRole, decoded, role_of
-from triage.providers.imap.connection import Connection
+from triage.providers.imap.connection import Connection, is_throttled, is_transient
 
 INBOX = "INBOX"
 _SPECIAL_USE = {  # RFC 6154
@@ -47,6 +49,16 @@ class Folders(dict[FolderRole | None, list[str]]):
 
     all_mail: str | None = None  # Gmail's archive, which shows the inbox and Sent too
 
+    shown: dict[str, str]  # each of the owner's own folders, with its name as they know it
+
+    def filed(self) -> list[str]:
+        """The folders into which a rule may file mail. All Mail is last, since a label says more."""
+        names = [name for name in (*self[None], *self[FolderRole.ARCHIVE]) if name in self.shown]
+        return sorted(names, key=lambda name: name == self.all_mail)
+
+    def chosen(self, choice: FolderChoice) -> list[str]:
+        return [name for name in self.filed() if choice.includes(self.shown[name])]
+
     def has(self, name: str) -> bool:
         return name == INBOX or any(name in names for names in self.values())
 
@@ -54,6 +66,7 @@ class Folders(dict[FolderRole | None, list[str]]):
 def list_folders(connection: Connection) -> Folders:
     folders = Folders({role: [] for role in (*FolderRole, None)})
     listed = list(_listing(connection))
+    folders.shown = {name: shown_name(path) for _, path, name in listed if _is_own(name, connection.namespaces)}
     marked = {tuple(path): _SPECIAL_USE[flag] for flags, path, _ in listed for flag in flags & _SPECIAL_USE.keys()}
     for flags, path, name in sorted(listed, key=lambda entry: (tuple(entry[1]) not in marked, len(entry[1]))):
         if b"\\all" in flags and connection.client.has_capability("X-GM-EXT-1"):
@@ -80,6 +93,32 @@ def _listing(connection: Connection) -> Iterator[tuple[set[bytes], list[str], st
             yield {flag.lower() for flag in flags}, [decoded(part) for part in parts], name
 
 
+def _is_own(name: str, namespaces: dict[str, bool]) -> bool:
+    """Other users' and shared folders are not. Nor are Dovecot's saved searches, which can show Spam and Trash."""
+    prefix = max((each for each in namespaces if f"{name}{each[-1:]}".startswith(each)), key=len, default="")
+    return namespaces.get(prefix, True) and "virtual" not in prefix.lower()
+
+
+def only_filed(connection: Connection) -> tuple[str, ...]:
+    """Search terms for a folder's own mail. Gmail's folders are labels, which inbox mail and sent mail have too."""
+    at_gmail = connection.client.has_capability("X-GM-EXT-1")
+    return ("UNDRAFT", "X-GM-RAW", "-in:inbox -in:sent -in:drafts") if at_gmail else ("UNDRAFT",)
+
+
+def go_on_after(connection: Connection, error: IMAPClientError) -> None:
+    """A server refuses, or hangs up, over one folder that it cannot read. Raises if the trouble is general."""
+    if is_throttled(error):
+        raise error
+    if isinstance(error, IMAPClientAbortError):
+        connection.drop()
+        Selected(connection, INBOX)
+
+
+def is_passing(error: IMAPClientError) -> bool:
+    """Whether a folder's trouble may be gone at the next poll, as when the folder has just been removed."""
+    return isinstance(error, IMAPClientAbortError) or is_transient(error) or "[NONEXISTENT]" in str(error)
+
+
 def _role(path: list[str], marked: dict[tuple[str, ...], FolderRole]) -> FolderRole | None:
     above = (marked.get(tuple(path[:depth])) for depth in range(1, len(path)))
     inherited = next((role for role in above if role in (FolderRole.UNWANTED, FolderRole.ARCHIVE)), None)
@@ -91,8 +130,7 @@ def folder_for(connection: Connection, role: FolderRole) -> str:
     if names := list_folders(connection)[role]:
         return names[0]
     client = connection.client
-    personal = client.namespace().personal if client.has_capability("NAMESPACE") else None
-    name = f"{to_unicode(personal[0][0]) if personal else ''}{role.title()}"
+    name = next((prefix for prefix, own in connection.namespaces.items() if own), "") + role.title()
     client.create_folder(name)
     client.subscribe_folder(name)
     return name

@@ -4,7 +4,7 @@ import re
 import selectors
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from datetime import datetime
 from threading import Event
@@ -14,11 +14,16 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 from triage.domain import Clock, Label, system_clock
 from triage.mail.mailbox import Batch, Cursor, Mailbox, MailState, Unknown
 from triage.mail.mime import message_id_of, with_crlf
+from triage.providers.filing import ALL_FOLDERS, FolderChoice, cannot_read
 from triage.providers.folder_names import FolderRole, decoded
 from triage.providers.imap import ImapSettings
 from triage.providers.imap.connection import Connection, is_transient
-from triage.providers.imap.folders import INBOX, Key, Selected, folder_for, list_folders, locate
-from triage.providers.imap.sync import HistoryReader, bodies, read_changes
+from triage.providers.imap.filed import FiledReader
+from triage.providers.imap.folders import INBOX, Key, Selected, folder_for, go_on_after, list_folders, locate
+from triage.providers.imap.history import HistoryReader
+from triage.providers.imap.status import Status, statuses
+from triage.providers.imap.sync import bodies, read_changes
+from triage.providers.servers import server_words
 
 # News that comes just as IDLE starts can sit unseen in the client's buffer until IDLE ends. So every IDLE is short,
 # and shorter still after an arrival, since mail comes in bursts.
@@ -31,15 +36,23 @@ _KEYWORDS = {label: f"triage-{label}".encode() for label in Label}
 class ImapMailbox(Mailbox):
     """History and `watch` each have a connection of their own, so that neither holds up new mail."""
 
-    def __init__(self, settings: ImapSettings, address: str, clock: Clock = system_clock) -> None:
+    def __init__(
+        self, settings: ImapSettings, address: str, clock: Clock = system_clock, folders: Sequence[str] = ALL_FOLDERS
+    ) -> None:
         self._connection = Connection(settings, address)
         self._address = address
         self._clock = clock
-        self._history = HistoryReader(Connection(settings, address))
+        self._choice = FolderChoice(folders)
+        self._history = HistoryReader(Connection(settings, address), self._choice)
+        self._last_states: dict[str, tuple[Status, set[Key], dict[str, MailState]]] = {}  # by folder
 
     def changes(self, cursor: Cursor, since: datetime, unknown: Unknown) -> Batch:
         with self._connection.using():
-            return read_changes(self._connection, cursor, since, unknown, self._clock())
+            folders, now = list_folders(self._connection), self._clock()
+            first = read_changes(self._connection, folders, cursor, since, unknown, now)
+            reader = FiledReader(self._connection, folders, self._choice, unknown, now)
+            filed = reader.read(cursor.get("filed", {}), since, only_count=bool(first.mails or first.left))
+            return Batch(first.mails + filed.mails, first.cursor | {"filed": filed.cursor}, first.left or filed.left)
 
     def history(self, cursor: Cursor, since: datetime, until: datetime, unknown: Unknown) -> Batch:
         with self._history.connection.using():
@@ -79,12 +92,28 @@ class ImapMailbox(Mailbox):
 
     def check(self) -> str:
         with self._connection.using():
-            sent = [Selected(self._connection, name) for name in list_folders(self._connection)[FolderRole.SENT]]
+            folders = list_folders(self._connection)
+            sent = [Selected(self._connection, name) for name in folders[FolderRole.SENT]]
             facts = [f"{Selected(self._connection, INBOX).count:,} in the inbox"]
             facts += [f"{folder.count:,} in {decoded(folder.name)}" for folder in sent] or ["no Sent folder"]
+            if others := len(folders.chosen(self._choice)):
+                facts.append(f"{others:,} more folder{'s' * (others > 1)}")
             if not self._connection.client.has_capability("IDLE"):
                 facts.append("no IDLE, so new mail is found by polling")
             return ", ".join(facts)
+
+    def folder_warnings(self) -> list[str]:
+        with self._connection.using():
+            folders = list_folders(self._connection)
+            warnings = list(self._choice.unmatched([folders.shown[name] for name in folders.filed()]))
+            for name in folders.chosen(self._choice):
+                self._connection.renew_deadline()
+                try:
+                    Selected(self._connection, name)
+                except IMAPClientError as error:
+                    go_on_after(self._connection, error)
+                    warnings.append(cannot_read(folders.shown[name], server_words(str(error))))
+            return warnings
 
     def close(self) -> None:
         self._connection.close()
@@ -101,12 +130,14 @@ class ImapMailbox(Mailbox):
         if not keys:
             return {}
         with self._connection.using():
+            states = self._states_in(INBOX, {key for key in keys.values() if key.folder == INBOX})
+            if len(states) == len(keys):
+                return states
             folders = list_folders(self._connection)
-            states: dict[str, MailState] = {}
-            for name in {key.folder for key in keys.values() if folders.has(key.folder)}:
-                folder = Selected(self._connection, name)
-                uids = [key.uid for key in keys.values() if (key.folder, key.validity) == (name, folder.validity)]
-                states |= {folder.key(uid): _state(folder, uid, flags) for uid, flags in folder.flags(uids).items()}
+            others = sorted({key.folder for key in keys.values() if key.folder != INBOX and folders.has(key.folder)})
+            found = statuses(self._connection, others)
+            for name in others:
+                states |= self._states_in(name, {key for key in keys.values() if key.folder == name}, found.get(name))
             for name in (INBOX, *folders[FolderRole.ARCHIVE], *folders[None]):
                 sought = {
                     key: message_id
@@ -165,6 +196,18 @@ class ImapMailbox(Mailbox):
                 return False  # the owner's app has saved an edit, and not yet removed this version
             self._remove(uid)
             return True
+
+    def _states_in(self, name: str, keys: set[Key], status: Status | None = None) -> dict[str, MailState]:
+        """Of the mails that are still there. A folder whose status shows that no flag has changed is not opened."""
+        if status and status.modseq and (last := self._last_states.get(name)) and last[:2] == (status, keys):
+            return dict(last[2])
+        if not keys or not (folder := self._open_if_allowed(name)):
+            return {}
+        flags = folder.flags([key.uid for key in keys if key.validity == folder.validity])
+        states = {folder.key(uid): _state(folder, uid, each) for uid, each in flags.items()}
+        if status:
+            self._last_states[name] = (status, keys, dict(states))
+        return states
 
     def _open_if_allowed(self, name: str) -> Selected | None:
         """Servers also list folders that cannot be opened, such as other people's."""

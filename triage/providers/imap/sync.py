@@ -1,10 +1,10 @@
-"""Reading an IMAP account a batch at a time: what has arrived, and the history behind it."""
+"""Reading an IMAP account's new mail a batch at a time."""
 
 import time
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import KW_ONLY, asdict, dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from imapclient.exceptions import IMAPClientError
@@ -27,12 +27,12 @@ from triage.mail.mime import arrival_of, headers_of
 from triage.providers import set_aside
 from triage.providers.folder_names import FolderRole, decoded
 from triage.providers.imap.connection import Connection, is_throttled, is_transient
-from triage.providers.imap.folders import INBOX, Selected, list_folders
+from triage.providers.imap.folders import INBOX, Folders, Selected
 from triage.providers.imap.inventory import Inventory
 from triage.providers.servers import server_words
 
 # Searches compare days in a zone of the server's choosing (RFC 3501 §6.4.4).
-_DAY = timedelta(days=1)
+DAY = timedelta(days=1)
 _CLOCK_SKEW = timedelta(minutes=10)
 _INVENTORY_EVERY = 5_000  # UIDs. Taking it anew drops the mail that has left
 _MAX_INVENTORY = 50_000  # mails. More would fill it up
@@ -139,18 +139,25 @@ def _download(folder: Selected, uids: list[int], now: datetime) -> Downloads:
 
 
 @dataclass
-class FolderCursor:
-    """How far one folder has been read. Times are POSIX seconds."""
+class UidCursor:
+    """How far one folder has been read."""
 
     validity: int
     floor: int  # UIDs up to this were there when the folder was first seen, or seen rebuilt
-    since: int  # of those, the ones from this time on are read
+    _: KW_ONLY
+    done: int = 0  # every UID up to this is dealt with
+    set_aside: dict[str, list[int]] = field(default_factory=dict)  # attempts, by UID
+
+
+@dataclass
+class FolderCursor(UidCursor):
+    """For the inbox and Sent. Times are POSIX seconds."""
+
+    since: int  # of the UIDs up to `floor`, the ones from this time on are read
     newest: int  # when the latest mail that was read arrived, or else when reading began
     newest_sizes: list[int] = field(default_factory=list)  # of the mails read from that very second
-    done: int = 0  # every UID up to this is dealt with
     rebuilt_after: int | None = None  # `newest` and `newest_sizes` at the time that the UIDs were lost
     rebuilt_sizes: list[int] = field(default_factory=list)
-    set_aside: dict[str, list[int]] = field(default_factory=dict)  # attempts, by UID
     inventory: str = ""  # of the inbox only
     inventory_at: int = 0  # the highest UID when it was taken
     moved_in: list[int] = field(default_factory=list)  # older mail that a rebuilt inbox had never been seen to hold
@@ -170,7 +177,7 @@ class FolderCursor:
         return mark
 
     def unread(self, folder: Selected) -> list[int]:
-        first_day = (datetime.fromtimestamp(self.since, UTC) - _DAY).date()
+        first_day = (datetime.fromtimestamp(self.since, UTC) - DAY).date()
         uids = folder.between(self.done, self.floor, "SINCE", first_day) + folder.between(
             max(self.done, self.floor), folder.top
         )
@@ -201,7 +208,7 @@ class FolderCursor:
             return mail.received, mail.uid <= self.floor
         # A restore from backup can give every mail the time of the restore.
         stamped = arrival_of(mail.raw)
-        received = stamped if stamped and stamped < mail.received - _DAY else mail.received
+        received = stamped if stamped and stamped < mail.received - DAY else mail.received
         second = int(received.timestamp())
         return received, second < self.rebuilt_after or (
             second == self.rebuilt_after and mail.size in self.rebuilt_sizes
@@ -214,35 +221,48 @@ class FolderCursor:
             self.newest = second
 
 
-def read_changes(connection: Connection, cursor: Cursor, since: datetime, unknown: Unknown, now: datetime) -> Batch:
+def read_on(
+    folder: Selected, mark: UidCursor, uids: list[int], unknown: Unknown, now: datetime
+) -> tuple[list[Download], list[Fetched], int]:
+    """Move the mark past the next of `uids`. Returns those mails, notes on refused ones, and how many remain."""
+    retried = [] if uids else [int(uid) for uid in set_aside.due(mark.set_aside, now)]
+    downloads, count = next_batch(folder, uids or retried, unknown, now)
+    left = len(uids[count:])
+    mark.done = max([mark.done, 0 if left else mark.floor, *uids[:count]])
+    earlier = {uid: mark.set_aside.pop(str(uid)) for uid in retried[:count]}
+    notes = []
+    for uid, words in downloads.refused.items():
+        mark.set_aside[str(uid)] = set_aside.failed(earlier.get(uid), now)
+        if uid not in earlier:
+            text = f"The server will not hand over message {uid} in {decoded(folder.name)} ({words})."
+            advice = "Triage will keep trying. Look for it in your mail app."
+            notes.append(set_aside.note(folder.key(uid), f"{text} {advice}", now))
+    return downloads.mails, notes, left
+
+
+def read_changes(
+    connection: Connection, folders: Folders, cursor: Cursor, since: datetime, unknown: Unknown, now: datetime
+) -> Batch:
+    """In Sent and the inbox."""
     before = {name: FolderCursor(**deepcopy(mark)) for name, mark in cursor.get("folders", {}).items()}
     marks: dict[str, FolderCursor] = {}
     mails: list[Fetched] = []
     left = 0
-    for name in [*list_folders(connection)[FolderRole.SENT], INBOX]:
+    for name in [*folders[FolderRole.SENT], INBOX]:
         folder = Selected(connection, name)
         mark = marks[name] = _mark_for(folder, before, since, now)
         uids = mark.unread(folder)
         if mails or left:
             left += len(uids)
             continue
-        retried = [] if uids else [int(uid) for uid in set_aside.due(mark.set_aside, now)]
-        downloads, count = next_batch(folder, uids or retried, unknown, now)
-        left = len(uids[count:])
-        mark.done = max([mark.done, 0 if left else mark.floor, *uids[:count]])
-        for mail in downloads.mails:
+        downloads, notes, left = read_on(folder, mark, uids, unknown, now)
+        for mail in downloads:
             kind = Folder.INBOX if name == INBOX else Folder.SENT
             mails.append(Fetched(folder.key(mail.uid), kind, mail.raw, mail.size, *mark.arrival(mail)))
             mark.track_newest(mail, now)
-        earlier = {uid: mark.set_aside.pop(str(uid)) for uid in retried[:count]}
-        for uid, words in downloads.refused.items():
-            mark.set_aside[str(uid)] = set_aside.failed(earlier.get(uid), now)
-            if uid not in earlier:
-                text = f"The server will not hand over message {uid} in {decoded(name)} ({words})."
-                advice = "Triage will keep trying. Look for it in your mail app."
-                mails.append(set_aside.note(folder.key(uid), f"{text} {advice}", now))
+        mails += notes
         if name == INBOX:
-            mark.take_inventory(folder, downloads.mails)
+            mark.take_inventory(folder, downloads)
     return Batch(mails, {"folders": {name: asdict(mark) for name, mark in marks.items()}}, left)
 
 
@@ -253,59 +273,3 @@ def _mark_for(folder: Selected, before: dict[str, FolderCursor], since: datetime
         return FolderCursor(0, 0, 0, before[INBOX].newest).rebuilt(folder, since)
     mark = before[folder.name]
     return mark if mark.validity == folder.validity else mark.rebuilt(folder, since)
-
-
-class _Listing(NamedTuple):
-    kind: Folder
-    validity: int
-    uids: list[int]  # the highest first
-
-
-class HistoryReader:
-    """Goes through Sent, the inbox and the archive, each from its newest mail down. The server is searched once."""
-
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
-        self._period: tuple[date, date] | None = None
-        self._listings: dict[str, _Listing] = {}
-
-    def read(self, cursor: Cursor, since: datetime, until: datetime, unknown: Unknown, now: datetime) -> Batch:
-        period = ((since - _DAY).date(), (until + 2 * _DAY).date())
-        # Until this batch succeeds, the search counts as stale: a folder may have gone.
-        searched, self._period = self._period, None
-        if period != searched or not cursor:
-            self._listings = self._search(*period)
-        todo = {name: uids for name in self._listings if (uids := self._remaining(name, cursor))}
-        if not todo:
-            return Batch([], cursor)
-        name, uids = next(iter(todo.items()))
-        folder, listing = Selected(self.connection, name), self._listings[name]
-        left = sum(map(len, todo.values()))
-        if folder.validity != listing.validity:
-            return Batch([], cursor, left)
-        downloads, count = next_batch(folder, uids, unknown, now)
-        set_aside.log_skipped(map(folder.key, downloads.refused))
-        mails = [
-            Fetched(folder.key(mail.uid), listing.kind, mail.raw, mail.size, mail.received, existing=True)
-            for mail in downloads.mails
-            if since <= mail.received < until
-        ]
-        self._period = period if left > count else None
-        return Batch(mails, cursor | {name: {"validity": listing.validity, "below": uids[count - 1]}}, left - count)
-
-    def _search(self, first: date, end: date) -> dict[str, _Listing]:
-        folders = list_folders(self.connection)
-        kinds = dict.fromkeys(folders[FolderRole.SENT], Folder.SENT) | {INBOX: Folder.INBOX}
-        listings = {}
-        for name, kind in (kinds | dict.fromkeys(folders[FolderRole.ARCHIVE], Folder.ARCHIVE)).items():
-            folder = Selected(self.connection, name)
-            only_archived = ("X-GM-RAW", "-in:inbox -in:sent -in:drafts") if name == folders.all_mail else ()
-            uids = folder.search("SINCE", first, "BEFORE", end, *only_archived)
-            listings[name] = _Listing(kind, folder.validity, uids[::-1])
-        return listings
-
-    def _remaining(self, name: str, cursor: Cursor) -> list[int]:
-        listing, place = self._listings[name], cursor.get(name)
-        if not place or place["validity"] != listing.validity:
-            return listing.uids
-        return [uid for uid in listing.uids if uid < place["below"]]

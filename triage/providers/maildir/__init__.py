@@ -38,4 +38,4 @@ class Maildir(Provider):
     def mailbox(self, settings: MaildirSettings) -> Mailbox:
         from triage.providers.maildir.mailbox import MaildirMailbox
 
-        return MaildirMailbox(settings, self.account.clock)
+        return MaildirMailbox(settings, self.account.clock, self.account.settings.folders)

@@ -5,9 +5,10 @@ import os
 import time
 import uuid
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
@@ -19,8 +20,9 @@ from triage.mail.limits import MAX_HEADER_BLOCK_BYTES, MAX_MESSAGE_BYTES
 from triage.mail.mailbox import BATCH_BYTES, BATCH_MAILS, Batch, Cursor, Fetched, Folder, Mailbox, MailboxError, Unknown
 from triage.mail.mime import date_of, headers_of, message_id_of
 from triage.providers import set_aside
+from triage.providers.filing import ALL_FOLDERS, FolderChoice, Watch, cannot_read
 from triage.providers.maildir import MaildirSettings
-from triage.providers.maildir.layout import Directory, find_folders
+from triage.providers.maildir.layout import Directory, Layout, find_folders
 
 _DAY_NS = 86_400 * 10**9
 
@@ -42,34 +44,30 @@ class _Backlog:
 
 
 class MaildirMailbox(Mailbox):
-    """The stored keys say what has been read. The cursor only says whether the first pass is over."""
+    """The stored keys say what has been read. The cursor only says which first passes are over.
 
-    def __init__(self, settings: MaildirSettings, clock: Clock = system_clock) -> None:
+    All folders but the inbox and Sent share their keys, so that a file is known again when it moves among them.
+    """
+
+    def __init__(
+        self, settings: MaildirSettings, clock: Clock = system_clock, folders: Sequence[str] = ALL_FOLDERS
+    ) -> None:
         self._settings = settings
         self._clock = clock
+        self._choice = FolderChoice(folders)
         self._lock = Lock()
-        self._directories: dict[Path, Directory] = {}
+        self._layout = Layout([])  # as found at the start of the present call
+        self._unreadable: dict[str, str] = {}  # folder: cause
+        self._directories: dict[Path, list[Directory]] = {}
         self._backlogs: dict[str, _Backlog] = {}
 
     def changes(self, cursor: Cursor, since: datetime, unknown: Unknown) -> Batch:
         with self._using():
-            first_pass = not cursor.get("live")
-            started = cursor.get("started") or time.time_ns()
             if not cursor:
                 self._directories.clear()
-            if not (backlog := self._resume("changes", cursor)):
-                keys = self._unstored(unknown, Folder.SENT, Folder.INBOX)
-                if cursor and first_pass:
-                    keys = [key for key in keys if not self._landed_after(key, started)]
-                backlog = _Backlog(deque(keys))
-            mails = self._take(backlog, existing=first_pass)
-            if backlog.keys:
-                backlog.cursor = ({"started": started} if first_pass else {"live": True}) | {"after": mails[-1].key}
-                self._backlogs["changes"] = backlog
-                return Batch(mails, backlog.cursor, len(backlog.keys))
-            landed = set(self._unstored(unknown, Folder.SENT, Folder.INBOX) if mails or first_pass else ())
-            landed -= {mail.key for mail in mails} | backlog.unreadable.keys()
-            return Batch(mails + self._note(backlog, unknown), {"live": True}, len(landed))
+            first = self._read_inbox({key: value for key, value in cursor.items() if key != "filed"}, unknown)
+            filed = self._read_filed(cursor.get("filed", {}), since, unknown, first)
+            return Batch(first.mails + filed.mails, first.cursor | {"filed": filed.cursor}, first.left + filed.left)
 
     def history(self, cursor: Cursor, since: datetime, until: datetime, unknown: Unknown) -> Batch:
         with self._using():
@@ -95,8 +93,7 @@ class MaildirMailbox(Mailbox):
             if self._in_sent(raw):
                 return
             root = self._settings.path
-            folders = find_folders(root, self._settings.sent)
-            sent = next(iter(folders[Folder.SENT]), root / (".Sent" if folders[Folder.INBOX] == [root] else "Sent"))
+            sent = next(iter(self._layout.sent), root / (".Sent" if self._layout.inbox == [root] else "Sent"))
             for directory in (sent, sent / "tmp", sent / "new", sent / "cur"):
                 directory.mkdir(mode=0o700, exist_ok=True)
             name = f"{int(self._clock().timestamp())}.R{uuid.uuid4().hex}.triage"
@@ -106,7 +103,15 @@ class MaildirMailbox(Mailbox):
         with self._using():
             inbox, sent = self._refresh(Folder.INBOX), self._refresh(Folder.SENT)
             in_sent = f"{sum(len(each.names) for each in sent):,} in Sent" if sent else "no Sent folder"
-            return f"{sum(len(each.names) for each in inbox):,} in the inbox, {in_sent}"
+            others = len(self._chosen())
+            more = f", {others:,} more folder{'s' * (others > 1)}" if others else ""
+            return f"{sum(len(each.names) for each in inbox):,} in the inbox, {in_sent}{more}"
+
+    def folder_warnings(self) -> list[str]:
+        with self._using():
+            self._refresh(Folder.ARCHIVE)
+            unreadable = [cannot_read(name, cause) for name, cause in self._unreadable.items()]
+            return [*self._choice.unmatched(self._layout.filed.values()), *unreadable]
 
     def everything(self) -> Iterator[Fetched]:
         with self._using():
@@ -115,11 +120,14 @@ class MaildirMailbox(Mailbox):
                 yield from self._take(backlog, existing=True)
             if backlog.unreadable:
                 raise MailboxError(backlog.trouble)
+            for name, cause in self._unreadable.items():
+                raise MailboxError(f"cannot read the folder {name} ({cause}); check its permissions")
 
     @contextmanager
     def _using(self) -> Iterator[None]:
         with self._lock:
             try:
+                self._layout = find_folders(self._settings.path, self._settings.sent)
                 yield
             except OSError as error:
                 path = error.filename or self._settings.path
@@ -128,30 +136,100 @@ class MaildirMailbox(Mailbox):
                     needs_owner=isinstance(error, PermissionError),
                 ) from error
 
+    def _read_inbox(self, cursor: Cursor, unknown: Unknown) -> Batch:
+        """Sent and the inbox."""
+        first_pass = not cursor.get("live")
+        started = cursor.get("started") or time.time_ns()
+        if not (backlog := self._resume("changes", cursor)):
+            keys = self._unstored(unknown, Folder.SENT, Folder.INBOX)
+            if cursor and first_pass:
+                keys = [key for key in keys if not self._landed_after(key, started)]
+            backlog = _Backlog(deque(keys))
+        mails = self._take(backlog, existing=first_pass)
+        if backlog.keys:
+            backlog.cursor = ({"started": started} if first_pass else {"live": True}) | {"after": mails[-1].key}
+            self._backlogs["changes"] = backlog
+            return Batch(mails, backlog.cursor, len(backlog.keys))
+        landed = set(self._unstored(unknown, Folder.SENT, Folder.INBOX) if mails or first_pass else ())
+        landed -= {mail.key for mail in mails} | backlog.unreadable.keys()
+        return Batch(mails + self._note(backlog, unknown), {"live": True}, len(landed))
+
+    def _read_filed(self, cursor: Cursor, since: datetime, unknown: Unknown, first: Batch) -> Batch:
+        """The other folders. They wait while the inbox has a backlog."""
+        watch, now, chosen = Watch(**deepcopy(cursor.get("watch", {}))), self._clock(), self._chosen()
+        watch.follow(set(chosen.values()), self._layout.names, now)
+        if first.left:
+            return Batch([], {"watch": vars(watch)})
+        oldest, resumed = watch.oldest(since, now), self._resume("filed", cursor)
+        backlog = resumed or _Backlog(
+            deque(sorted({key for each in self._refresh_filed(chosen) for key in each.recent(unknown, oldest)}))
+        )
+        mails = [self._judged(mail, watch, oldest) for mail in self._take(backlog, existing=False)]
+        if backlog.keys:
+            backlog.cursor = {"watch": vars(watch), "after": mails[-1].key}
+            self._backlogs["filed"] = backlog
+            return Batch(mails, backlog.cursor, len(backlog.keys))
+        for name in watch.watched:
+            if name in self._unreadable:
+                mails += watch.failed(name, cannot_read(name, self._unreadable[name]), now)
+            else:
+                watch.unreadable.pop(name, None)
+                if not resumed:
+                    watch.opening.pop(name, None)
+        watch.finish(now)
+        # More may have come while an earlier listing was worked off.
+        return Batch(mails + self._note(backlog, unknown), {"watch": vars(watch)}, left=int(bool(resumed)))
+
+    def _judged(self, mail: Fetched, watch: Watch, oldest: int) -> Fetched:
+        name, directory = mail.folder_name, self._directory_of(mail.key)
+        seen = directory is not None and directory.is_seen(mail.key)
+        if watch.is_new(name, mail.raw, mail.received, oldest, seen=seen, lay_there=name in watch.opening):
+            return mail
+        return _as_existing(mail)
+
+    def _chosen(self) -> dict[Path, str]:
+        return {path: name for path, name in self._layout.filed.items() if self._choice.includes(name)}
+
     def _resume(self, name: str, cursor: Cursor) -> _Backlog | None:
         """What was left of the last listing, provided that the caller stored the last batch."""
         backlog = self._backlogs.pop(name, None)
         return backlog if backlog and backlog.cursor == cursor else None
 
     def _refresh(self, *folders: Folder) -> list[Directory]:
-        found = find_folders(self._settings.path, self._settings.sent)
-        # new/ comes first, so that a mail on its way to cur/ is seen at least once.
-        directories = [
-            self._directories.setdefault(path / part, Directory(folder, path / part))
-            for folder in folders
-            for path in found[folder]
-            for part in ("new", "cur")
-        ]
-        for directory in directories:
-            directory.refresh()
+        directories = []
+        for folder in folders:
+            if folder is Folder.ARCHIVE:
+                archive = {path: self._layout.filed.get(path, path.name) for path in self._layout.archive}
+                directories += self._refresh_filed(archive | self._chosen())
+            else:
+                paths = self._layout.sent if folder is Folder.SENT else self._layout.inbox
+                directories += [each for path in paths for each in self._refresh_maildir(folder, path)]
         return directories
+
+    def _refresh_filed(self, folders: dict[Path, str]) -> list[Directory]:
+        """One that cannot be read is noted, and stops no other."""
+        directories, self._unreadable = [], {}
+        for path, name in folders.items():
+            try:
+                directories += self._refresh_maildir(Folder.ARCHIVE, path, name)
+            except OSError as error:
+                self._unreadable[name] = error.strerror or type(error).__name__
+        return directories
+
+    def _refresh_maildir(self, folder: Folder, path: Path, shown: str = "") -> list[Directory]:
+        if path not in self._directories:
+            # new/ comes first, so that a mail on its way to cur/ is seen at least once.
+            self._directories[path] = [Directory(folder, path / part, shown) for part in ("new", "cur")]
+        for directory in self._directories[path]:
+            directory.refresh()
+        return self._directories[path]
 
     def _unstored(self, unknown: Unknown, *folders: Folder) -> list[str]:
         keys = {key for directory in self._refresh(*folders) for key in directory.unstored(unknown)}
         return sorted(keys, key=lambda key: (not key.startswith(Folder.SENT), key))
 
     def _directory_of(self, key: str) -> Directory | None:
-        return next((each for each in self._directories.values() if key in each.names), None)
+        return next((each for pair in self._directories.values() for each in pair if key in each.names), None)
 
     def _open(self, key: str) -> BinaryIO | None:
         for _ in range(3):
@@ -192,9 +270,10 @@ class MaildirMailbox(Mailbox):
             stat = os.fstat(file.fileno())
             raw = file.read() if stat.st_size <= MAX_MESSAGE_BYTES else headers_of(file.read(MAX_HEADER_BLOCK_BYTES))
         received = datetime.fromtimestamp(min(stat.st_mtime, self._clock().timestamp()), UTC)
-        if existing:  # copying a Maildir gives every file the time of the copy
-            received = min(received, date_of(raw) or received)
-        return Fetched(key, Folder(key.partition("/")[0]), raw, stat.st_size, received, existing)
+        directory = self._directory_of(key)
+        assert directory
+        mail = Fetched(key, directory.folder, raw, stat.st_size, received, False, folder_name=directory.shown)
+        return _as_existing(mail) if existing else mail
 
     def _note(self, backlog: _Backlog, unknown: Unknown) -> list[Fetched]:
         """A note about the unreadable files, which are tried again at every poll."""
@@ -223,7 +302,12 @@ class MaildirMailbox(Mailbox):
             return file.read(limit)
 
 
+def _as_existing(mail: Fetched) -> Fetched:
+    """It is dated by its header, because copying a Maildir gives every file the time of the copy."""
+    return replace(mail, existing=True, received=min(mail.received, date_of(mail.raw) or mail.received))
+
+
 def read_maildir(path: Path) -> Iterator[tuple[Folder, bytes]]:
-    """All sent, inbox and archived mail. Files that cannot be read raise MailboxError, after all the others."""
+    """All mail but spam, trash and drafts. Files that cannot be read raise MailboxError, after all the others."""
     for mail in MaildirMailbox(MaildirSettings(kind="maildir", path=path, sent=None)).everything():
         yield mail.folder, mail.raw

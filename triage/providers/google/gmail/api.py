@@ -68,6 +68,11 @@ class Changes:
             found |= {entry["message"]["id"]: entry["message"] for entry in entries}
         return list(found.values())
 
+    def archived(self) -> set[str]:
+        """The messages that were in the inbox and left it. Those that a filter keeps out never were in it."""
+        removals = (entry for record in self.records for entry in record.get("labelsRemoved", ()))
+        return {entry["message"]["id"] for entry in removals if "INBOX" in labels_of(entry)}
+
     def touched(self) -> set[str]:
         kinds = ("messagesAdded", "messagesDeleted", "labelsAdded", "labelsRemoved")
         return {entry["message"]["id"] for record in self.records for kind in kinds for entry in record.get(kind, ())}

@@ -1,9 +1,12 @@
 """Reading Gmail: list the ids that are due, keep them in the cursor, and download them a batch at a time."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 from threading import Lock
 
 from pydantic import Field
@@ -13,14 +16,17 @@ from triage.mail.limits import MAX_MESSAGE_BYTES
 from triage.mail.mailbox import BATCH_SECONDS, Batch, Cursor, Fetched, Folder, Mailbox, MailState, Unknown
 from triage.mail.mime import date_of, headers_of
 from triage.providers import set_aside
+from triage.providers.filing import ALL_FOLDERS, RECENT_SECONDS, FolderChoice
 from triage.providers.google.access import Fault, GoogleAccess, GoogleError, Resource
 from triage.providers.google.gmail.api import NEVER_READ, Gmail, fingerprint, is_untouched, labels_of, raw_of
 from triage.providers.set_aside import Attempt
 
 LABEL_NAMES = {Label.IGNORE: "Triage/Ignore", Label.NOTIFY: "Triage/Notify", Label.RESPOND: "Triage/Respond"}
+_UNLABELLED = "Archive"  # stands for a folder, for mail that has skipped the inbox and has no label
 _MAX_CACHED = 20_000
 _BATCH = 15  # about twelve seconds of the standard quota
 _MAY_BE_ONE_MAIL = (Fault.UNAVAILABLE, Fault.REFUSED)
+_SYSTEM_LABEL = re.compile("[A-Z_]+")  # the id of one of the owner's is like Label_7
 _CLOCK_SKEW = 120  # seconds
 _SPAM_KEPT = 31 * 86400  # seconds, and so how old a rescued mail can be
 
@@ -35,18 +41,28 @@ class _Position(Frozen):
     pending: tuple[str, ...] = ()
     set_aside: dict[str, Attempt] = Field(default_factory=dict)  # by id
     searched_from: str | None = None  # where pending came from a search: the history id up to which all is old
+    archived: tuple[str, ...] = ()  # those of pending that the owner had taken out of the inbox
+    folders: tuple[str, ...] = ()  # the setting at the last listing
+    earlier_folders: tuple[str, ...] = ()  # and at the one before, since when the pending mail has come
 
     def is_old(self, message: Resource) -> bool:
         if self.searched_from is None:
             return False
         return int(message["historyId"]) <= int(self.searched_from) or _received(message).timestamp() < self.started
 
+    def was_filed(self, message: Resource, folder: str) -> bool:
+        """Whether a filter has lately kept it out of the inbox, in a folder that was being read."""
+        by_hand = message["id"] in self.archived or (self.searched_from and "UNREAD" not in labels_of(message))
+        recent = _received(message).timestamp() >= max(self.since, self.newest - RECENT_SECONDS)
+        return recent and not by_hand and FolderChoice(self.earlier_folders).includes(folder)
+
 
 class GmailMailbox(Mailbox):
     """Also a Mirror. A key is a Gmail id, which no move changes. Gmail is polled, as it pushes only by Pub/Sub."""
 
-    def __init__(self, access: GoogleAccess, clock: Clock = system_clock) -> None:
+    def __init__(self, access: GoogleAccess, clock: Clock = system_clock, folders: Sequence[str] = ALL_FOLDERS) -> None:
         self._access = access
+        self._choice = FolderChoice(folders)
         self._clock = clock
         self._gmail = Gmail(access)
         self._background = Gmail(access, background=True)
@@ -63,7 +79,7 @@ class GmailMailbox(Mailbox):
             position = self._next_listing(position, unknown)
         now, attempts = self._clock(), dict(position.set_aside)
         retried = () if position.pending else tuple(set_aside.due(attempts, now))
-        mails, refused, rest = _download(self._gmail, position.pending or retried, unknown, position.is_old)
+        mails, refused, rest = _download(self._gmail, position.pending or retried, unknown, self._reader(position))
         newest = max([position.newest, *(int(min(mail.received, now).timestamp()) for mail in mails)])
         mails += [set_aside.note(key, text, now) for key, text in refused.items() if key not in attempts]
         attempts = {key: last for key, last in attempts.items() if key not in retried or key in rest}
@@ -79,7 +95,7 @@ class GmailMailbox(Mailbox):
         else:
             period = f"{_after(int(since.timestamp()))} before:{math.ceil(until.timestamp())}"
             due = _new(self._background.search(period.strip()), unknown)
-        mails, refused, pending = _download(self._background, due, unknown, lambda message: True)
+        mails, refused, pending = _download(self._background, due, unknown, self._reader(None))
         set_aside.log_skipped(refused)
         return Batch(mails, {"pending": list(pending)}, left=len(pending))
 
@@ -100,14 +116,46 @@ class GmailMailbox(Mailbox):
     def check(self) -> str:
         return f"Gmail of {', '.join(self._gmail.send_as())}"
 
+    def folder_warnings(self) -> list[str]:
+        if self._choice.names == ALL_FOLDERS:
+            return []
+        return list(self._choice.unmatched([_UNLABELLED, *_own_labels(self._gmail.labels()).values()]))
+
     def close(self) -> None:
         self._access.close()
+
+    def _reader(self, position: _Position | None) -> Callable[[Resource], Fetched | None]:
+        """For one batch, of new mail or else of history. Mail that has only labels that are not chosen is left out."""
+        own_labels = cache(lambda: _own_labels(self._gmail.labels()))
+
+        def read(message: Resource) -> Fetched | None:
+            mail = _fetched(message, existing=position is None or position.is_old(message))
+            if mail.folder is not Folder.ARCHIVE:
+                return mail
+            ids = [each for each in labels_of(message) if not _SYSTEM_LABEL.fullmatch(each)]
+            names = sorted(own_labels()[each] for each in ids if each in own_labels())
+            chosen = next(filter(self._choice.includes, names or [_UNLABELLED]), None)
+            if names and not chosen:
+                return None
+            new = position and chosen and not mail.existing and position.was_filed(message, chosen)
+            return replace(mail, existing=not new, folder_name=chosen or _UNLABELLED)
+
+        return read
 
     def _first_listing(self, since: datetime, unknown: Unknown) -> _Position:
         started, floor = int(self._clock().timestamp()), int(since.timestamp())
         history_id = self._gmail.history_id()  # taken first, so that nothing falls between the search and history
         pending = _new(self._everything_from(floor), unknown)
-        return _Position(history_id=history_id, since=floor, started=started, pending=pending, searched_from=history_id)
+        folders = self._choice.names
+        return _Position(
+            history_id=history_id,
+            since=floor,
+            started=started,
+            pending=pending,
+            searched_from=history_id,
+            folders=folders,
+            earlier_folders=folders,
+        )
 
     def _next_listing(self, position: _Position, unknown: Unknown) -> _Position:
         if history := self._gmail.history(position.history_id):
@@ -117,7 +165,15 @@ class GmailMailbox(Mailbox):
         else:
             history_id, searched_from = self._gmail.history_id(), position.history_id
             ids = self._everything_from(max(position.since, position.newest - _SPAM_KEPT))
-        update = {"history_id": history_id, "pending": _new(ids, unknown), "searched_from": searched_from}
+        pending = _new(ids, unknown)
+        update = {
+            "history_id": history_id,
+            "pending": pending,
+            "searched_from": searched_from,
+            "archived": tuple(sorted(history.archived().intersection(pending))) if history else (),
+            "folders": self._choice.names,
+            "earlier_folders": position.folders,
+        }
         return position.model_copy(update=update)
 
     def _everything_from(self, floor: int) -> list[str]:
@@ -227,6 +283,12 @@ class GmailMailbox(Mailbox):
         return ids
 
 
+def _own_labels(labels: dict[str, str]) -> dict[str, str]:
+    """Of all labels' names by id, those that the owner made."""
+    ours = {name.lower() for name in LABEL_NAMES.values()}
+    return {key: name for key, name in labels.items() if not _SYSTEM_LABEL.fullmatch(key) and name.lower() not in ours}
+
+
 def _after(seconds: int) -> str:
     """Dates in a search mean Pacific time, so seconds are given."""
     return f"after:{seconds - 1}" if seconds > 1 else ""
@@ -239,7 +301,7 @@ def _new(ids: Sequence[str], unknown: Unknown) -> tuple[str, ...]:
 
 
 def _download(
-    gmail: Gmail, pending: tuple[str, ...], unknown: Unknown, is_old: Callable[[Resource], bool]
+    gmail: Gmail, pending: tuple[str, ...], unknown: Unknown, read: Callable[[Resource], Fetched | None]
 ) -> tuple[list[Fetched], dict[str, str], tuple[str, ...]]:
     """The next batch, Sent first; a note's text for each id that Gmail will not serve; and the ids that remain."""
     wanted, end = _new(pending[:_BATCH], unknown), time.monotonic() + BATCH_SECONDS
@@ -249,10 +311,10 @@ def _download(
     for key in pending[:_BATCH]:
         done += 1
         if key in wanted and (message := _read(gmail, key)) and not labels_of(message) & NEVER_READ:
-            if "raw" in message:
-                mails.append(_fetched(message, existing=is_old(message)))
-            else:
+            if "raw" not in message:
                 refused[key] = _unserved(message)
+            elif mail := read(message):
+                mails.append(mail)
         if sum(len(mail.raw) for mail in mails) > MAX_MESSAGE_BYTES or time.monotonic() > end:
             break
     return sorted(mails, key=lambda mail: mail.folder is not Folder.SENT), refused, pending[done:]
