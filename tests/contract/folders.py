@@ -107,6 +107,8 @@ class FoldersContract:
 
     def test_triages_own_labels_and_another_accounts_spam_are_no_source(self, rig):
         reader = caught_up(rig)
-        for place in ("Triage/Notify", "Old/Spam", "Old/Drafts"):
+        for place in ("Old/Spam", "Old/Drafts"):
             put(rig, place, place.replace("/", "-"))
         assert reader.sync() == []
+        put(rig, "Triage/Notify", "labelled")
+        assert new(reader.sync()) == {}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from triage.mail.mailbox import Batch, Fetched, Folder, MailboxError
+from triage.mail.mailbox import Batch, Fetched, Folder, Mailbox, MailboxError
 from triage.mail.sender import NotSent, Receipt
 from triage.providers import register
 from triage.providers.base import Provider, Questions, given
@@ -44,7 +44,7 @@ class PigeonQuestions(Questions):
         return given(ring=self.ring)
 
 
-class Loft:
+class Loft(Mailbox):
     """A Mailbox and a Sender."""
 
     def __init__(self, path, clock):

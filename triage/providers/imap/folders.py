@@ -54,7 +54,7 @@ class Folders(dict[FolderRole | None, list[str]]):
     def filed(self) -> list[str]:
         """The folders into which a rule may file mail. All Mail is last, since a label says more."""
         names = [name for name in (*self[None], *self[FolderRole.ARCHIVE]) if name in self.shown]
-        return sorted(names, key=lambda name: name == self.all_mail)
+        return sorted(names, key=lambda name: (name == self.all_mail, name))
 
     def chosen(self, choice: FolderChoice) -> list[str]:
         return [name for name in self.filed() if choice.includes(self.shown[name])]

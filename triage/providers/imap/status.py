@@ -17,7 +17,7 @@ _NAMES_PER_LIST = 100  # servers limit the length of a command
 class Status(NamedTuple):
     validity: int | None
     top: int  # the highest UID given out
-    count: int | None
+    messages: int | None
     modseq: int | None  # rises with every change of flags (RFC 7162)
 
 

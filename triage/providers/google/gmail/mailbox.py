@@ -22,6 +22,7 @@ from triage.providers.google.gmail.api import NEVER_READ, Gmail, fingerprint, is
 from triage.providers.set_aside import Attempt
 
 LABEL_NAMES = {Label.IGNORE: "Triage/Ignore", Label.NOTIFY: "Triage/Notify", Label.RESPOND: "Triage/Respond"}
+_OURS = {name.lower() for name in LABEL_NAMES.values()}
 _UNLABELLED = "Archive"  # stands for a folder, for mail that has skipped the inbox and has no label
 _MAX_CACHED = 20_000
 _BATCH = 15  # about twelve seconds of the standard quota
@@ -119,25 +120,27 @@ class GmailMailbox(Mailbox):
     def folder_warnings(self) -> list[str]:
         if self._choice.names == ALL_FOLDERS:
             return []
-        return list(self._choice.unmatched([_UNLABELLED, *_own_labels(self._gmail.labels()).values()]))
+        names = [name for key, name in self._gmail.labels().items() if not _SYSTEM_LABEL.fullmatch(key)]
+        return list(self._choice.unmatched([_UNLABELLED, *names]))
 
     def close(self) -> None:
         self._access.close()
 
     def _reader(self, position: _Position | None) -> Callable[[Resource], Fetched | None]:
         """For one batch, of new mail or else of history. Mail that has only labels that are not chosen is left out."""
-        own_labels = cache(lambda: _own_labels(self._gmail.labels()))
+        label_names = cache(self._gmail.labels)
 
         def read(message: Resource) -> Fetched | None:
             mail = _fetched(message, existing=position is None or position.is_old(message))
             if mail.folder is not Folder.ARCHIVE:
                 return mail
-            ids = [each for each in labels_of(message) if not _SYSTEM_LABEL.fullmatch(each)]
-            names = sorted(own_labels()[each] for each in ids if each in own_labels())
+            labels = {label_names().get(each, each) for each in labels_of(message) if not _SYSTEM_LABEL.fullmatch(each)}
+            names = sorted(name for name in labels if name.lower() not in _OURS)
             chosen = next(filter(self._choice.includes, names or [_UNLABELLED]), None)
             if names and not chosen:
                 return None
-            new = position and chosen and not mail.existing and position.was_filed(message, chosen)
+            old = mail.existing or len(names) < len(labels)  # one with a label of Triage's has been triaged
+            new = position and chosen and not old and position.was_filed(message, chosen)
             return replace(mail, existing=not new, folder_name=chosen or _UNLABELLED)
 
         return read
@@ -281,12 +284,6 @@ class GmailMailbox(Mailbox):
         if len(ids := self._label_ids()) < len(LABEL_NAMES):
             raise GoogleError("Gmail would not create the labels under Triage; rename any like them", Fault.CONFLICT)
         return ids
-
-
-def _own_labels(labels: dict[str, str]) -> dict[str, str]:
-    """Of all labels' names by id, those that the owner made."""
-    ours = {name.lower() for name in LABEL_NAMES.values()}
-    return {key: name for key, name in labels.items() if not _SYSTEM_LABEL.fullmatch(key) and name.lower() not in ours}
 
 
 def _after(seconds: int) -> str:
