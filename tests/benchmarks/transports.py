@@ -84,7 +84,7 @@ def maildir(count=100_000):
         print(f"Maildir idle poll: {idle * 1000:.2f} ms; poll with one new mail: {arrival * 1000:.1f} ms")
 
 
-def idle_folders(count=200):
+def idle_folders(count):
     """The CPU time of this process for a poll that finds nothing."""
     with Dovecot() as server, ImapRig(server) as rig:
         for number in range(count):
@@ -105,4 +105,5 @@ def idle_folders(count=200):
 if __name__ == "__main__":
     imap()
     maildir()
-    idle_folders()
+    idle_folders(5)
+    idle_folders(200)
