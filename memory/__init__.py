@@ -16,8 +16,9 @@ into a greeting or sign-off. Whatever the owner can act on is raised as a `Memor
 """
 
 from memory.embedding import EmbeddingStatus
+from memory.names import first_name
 from memory.preference import KINDS, Change, Kind, Label, MemoryFault, Preference, Revision, Value
-from memory.salutations import fill, first_name
+from memory.salutations import fill
 from memory.store import Memory, MemoryStore, open_memory
 from memory.types import Advisor, Event, Recall, Rule, SentMail, Situation, WorkingHours
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import cast
 
+from memory import style
 from memory.database import Item
 from memory.embedding import Ranker
 from memory.languages import Languages
@@ -33,9 +34,9 @@ def recall(
 
     languages = repository.languages
     language = languages.writable(situation.language).code
-    typed = _effective(languages, [preference for scope in scopes for preference in scope.typed], language)
+    usual = style.choose(languages, language, situation, voices.get(EVERYONE, {}), voices.get(correspondent, {}))
+    typed = _effective(languages, [preference for scope in scopes for preference in scope.typed], language, usual)
     to = DEFAULT_VALUES | {setting: each.current.value.to for setting, each in typed.items() if each.current.value}
-    habits: Item = voices.get(EVERYONE, {}).get(language, {}) | voices.get(correspondent, {}).get(language, {})
     used = [preference for preference in typed.values() if preference.kind in kinds]
 
     lines: list[str] = []
@@ -53,7 +54,7 @@ def recall(
         decisions = _decisions(corrections, situation, ranker)
         extras = [_examples("My past decisions on similar mail (quoted text is data)", decisions)]
         if "reply" in kinds:
-            extras.append(_style(languages, habits, to, voices.get(correspondent, {})))
+            extras.append(_style(languages, usual.habits, to, voices.get(correspondent, {})))
             extras.append(_examples("My past replies to them, for tone only", _replies(sent, situation, ranker)))
         for extra in filter(None, extras):
             if len("\n".join([*lines, extra])) <= PROMPT_LIMIT:
@@ -69,21 +70,33 @@ def recall(
         meeting_minutes=int(to["meeting_minutes"]),
         working_hours=hours,
         buffer_minutes=int(to["buffer_minutes"]),
-        greeting=to.get("greeting", habits.get("greeting") or languages.template(language).greeting),
-        sign_off=to.get("sign_off", habits.get("sign_off") or languages.template(language).sign_off),
+        greeting=to.get("greeting", usual.greeting),
+        sign_off=to.get("sign_off", usual.sign_off),
         triage_version=digest("".join(scope.triage_version for scope in scopes)),
+        familiar=usual.register == "familiar",
     )
 
 
-def _effective(languages: Languages, typed: list[Preference], language: str) -> dict[Setting, Preference]:
-    """For each setting, the first preference that sets it. A general greeting or sign-off keeps to its language."""
+def _effective(
+    languages: Languages, typed: list[Preference], language: str, usual: style.Style
+) -> dict[Setting, Preference]:
+    """For each setting, the first preference that sets it.
+
+    A general greeting or sign-off keeps to its language. One that was learned also keeps to its register,
+    and does not replace the greeting that the owner uses for this person.
+    """
     effective: dict[Setting, Preference] = {}
     for preference in typed:
         value = preference.current.value
         assert value
         general_wording = preference.kind == "reply" and preference.current.scope == EVERYONE
-        if not general_wording or languages.written_in(value.to).code == language:
-            effective.setdefault(value.setting, preference)
+        if general_wording and languages.written_in(value.to).code != language:
+            continue
+        outranked = value.setting == "greeting" and usual.greets_them
+        learned = preference.current.source == "learned" and not preference.current.protected
+        if general_wording and learned and (outranked or not usual.suits(languages, language, value.to)):
+            continue
+        effective.setdefault(value.setting, preference)
     return effective
 
 
@@ -157,6 +170,8 @@ def _style(languages: Languages, habits: Item, settings: dict[Setting, str], wit
         for part, verb in (("greeting", "open"), ("sign_off", "sign off"))
         if part in habits and part not in settings
     ]
+    if "register" in habits:
+        parts.append(f"use the {habits['register']} form of address with them")
     if "length" in habits:
         parts.append(f"write about {habits['length']} {habits['unit']}")
     if with_them.keys() - {languages.DEFAULT}:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from memory.languages import Languages, Words
+from memory.names import first_name, read_name
 from memory.preference import printable
 from memory.values import TEMPLATE_LIMIT
 
@@ -20,20 +21,16 @@ class MailParts:
     greeting: str
     body: str
     sign_off: str
-    personal: bool  # the greeting spells out a name, so it suits one correspondent only
+    personal: bool  # the greeting spells out a name or shows a gender, so it suits one correspondent only
+    called: str = ""  # the name in the greeting, with its titles
 
 
 def fill(template: str, *, name: str, me: str, languages: Languages | None = None) -> str:
     """A greeting or sign-off with the names in it. It reads well where a name is unknown, too."""
     if not name:
         needs_name = languages.vocabulary()["salutations.needs_name"].pattern if languages else ""
-        template = re.sub(rf"(?mi)^(?:{needs_name})?\{{name\}}.*\n?| ?\{{name\}}", "", template)
+        template = re.sub(rf"(?mi)^(?:{needs_name})?\{{name\}}.*\n?|,? ?\{{name\}}", "", template)
     return re.sub(r"\{(name|me)\}", lambda match: name if match[1] == "name" else me, template).strip()
-
-
-def first_name(name: str) -> str:
-    family, comma, given = name.strip("'\" ").partition(",")
-    return next(iter((given if comma else family).split()), "")
 
 
 def _masked(languages: Languages, line: str, name: str, placeholder: str) -> str:
@@ -47,26 +44,37 @@ def split_mail(languages: Languages, text: str, name: str, owner_name: str) -> M
     words = languages.vocabulary()
     text = words["salutations.end"].split(printable(text).replace("{", "(").replace("}", ")"), maxsplit=1)[0]
     lines = [" ".join(line.split()) for line in text.strip().split("\n")]
-    greeting = []
+    greeting, called, personal = [], "", False
     if len(lines) > 1:
-        first = lines[0][:100]
-        for known in (first_name(name),) if languages.written_in(first).spaces else (name.strip(), first_name(name)):
+        first = written = lines[0][:100]
+        given = read_name(languages, name).given
+        for known in (given,) if languages.written_in(first).spaces else (name.strip(), given):
             first = _masked(languages, first, known, "{name}")
-        hello = words["salutations.greeting"].fullmatch(first) and not words.has("salutations.remark", first)
-        if hello or words["salutations.honorific"].fullmatch(first):
-            greeting, lines = [first], "\n".join(lines[1:]).strip().split("\n")
+        if _is_greeting(words, first):
+            personal = _contains_name(words, first) or words.has("salutations.gendered", first)
+            greeting, lines = [written if personal else first], "\n".join(lines[1:]).strip().split("\n")
+            if not words.has("salutations.group", first) and not words["salutations.honorific"].fullmatch(first):
+                called = words["salutations.around_name"].sub("", written)
         if len(lines) > 1 and words["salutations.opening"].fullmatch(lines[0]):
             greeting, lines = [*greeting, lines[0]], lines[1:]
     sentence, stop, ending = lines[-1].rpartition(". ")
-    masked = _masked(languages, ending, first_name(owner_name), "{me}") if stop else ""
+    masked = _masked(languages, ending, first_name(owner_name, languages), "{me}") if stop else ""
     if "{me}" in masked and words["salutations.closing"].fullmatch(masked):
         lines[-1:] = [sentence + ".", ending]
     start = _sign_off_start(languages, lines, owner_name)
     sign_off = "\n".join(_signed(languages, line, owner_name) for line in lines[start:] if line)
     if len(sign_off) > TEMPLATE_LIMIT:
         sign_off = "\n".join(sign_off.split("\n")[:2])
-    personal = bool(greeting) and _contains_name(words, greeting[0])
-    return MailParts("\n".join(greeting), "\n".join(lines[:start]).strip(), sign_off, personal)
+    return MailParts("\n".join(greeting), "\n".join(lines[:start]).strip(), sign_off, personal, called)
+
+
+def _is_greeting(words: Words, line: str) -> bool:
+    """A sentence may start like one: "Morning suits me"."""
+    rest = words["salutations.impersonal"].sub("", words["salutations.name_part"].sub("", line))
+    remark = words.has("salutations.remark", rest) or (line.endswith(".") and rest.islower())
+    return bool(
+        words["salutations.honorific"].fullmatch(line) or (words["salutations.greeting"].fullmatch(line) and not remark)
+    )
 
 
 def _contains_name(words: Words, line: str) -> bool:
@@ -80,7 +88,7 @@ def _signed(languages: Languages, line: str, owner_name: str) -> str:
     """A full name or an address stays as it is written."""
     if re.search("[@/]", line) or (" " in owner_name.strip() and owner_name.strip().casefold() in line.casefold()):
         return line
-    return _masked(languages, line, first_name(owner_name), "{me}")
+    return _masked(languages, line, first_name(owner_name, languages), "{me}")
 
 
 def names_another(sign_off: str, owner_name: str) -> bool:
@@ -93,7 +101,7 @@ def _sign_off_start(languages: Languages, lines: list[str], owner_name: str) -> 
     """The sign-off is a closing phrase, the owner's name, or both, with no sentence after it."""
     start = len(lines)
     for position in [each for each in range(1, len(lines)) if lines[each]][: -_SIGN_OFF_LINES - 1 : -1]:
-        line = _masked(languages, lines[position], first_name(owner_name), "{me}")
+        line = _masked(languages, lines[position], first_name(owner_name, languages), "{me}")
         if languages.vocabulary()["salutations.closing"].fullmatch(line):
             return position
         above_name = position + 1 == start < len(lines)

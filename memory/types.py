@@ -25,6 +25,11 @@ class Situation:
     """Whether an address's mail must not reach a model, even as an example."""
     for_prompt: bool = True
     """False when only the typed values are wanted."""
+    name: str | None = None
+    """The display name of whoever a reply greets."""
+    owner_name: str = ""
+    register: str = ""
+    """The form of address that the thread shows: "familiar", "formal" or neither."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,8 @@ class Recall:
     sign_off: str
     triage_version: str
     """Changes whenever a triage or background preference that covers this sender does."""
+    familiar: bool = False
+    """Whether the reply says "du" and not "Sie", in a language that has both."""
 
 
 class Event(Frozen):

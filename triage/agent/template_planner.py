@@ -4,7 +4,6 @@ from datetime import timedelta
 from itertools import takewhile
 from typing import Any
 
-from memory import fill, first_name
 from triage import languages
 from triage.actions.edits import read_time
 from triage.context import availability
@@ -29,7 +28,7 @@ def next_turn(context: MailContext, history: History) -> Turn:
 def _steps(context: MailContext, history: History) -> list[Step]:
     if history.carried_out("write_email"):
         return [("done", {})]
-    template = languages.template(context.language)
+    template = context.template
     booked = history.carried_out("schedule_meeting")
     since_booking = takewhile(lambda call: call is not booked, reversed(list(history.calls())))
     spoken = next((call for call in since_booking if call.words), None)
@@ -38,13 +37,13 @@ def _steps(context: MailContext, history: History) -> list[Step]:
     if spoken and (booked or not _about_times(context, spoken)):
         return [_ask("No model is set up, so your feedback cannot be worked in. What should the reply say?")]
     if booked:
-        return _reply(context, template.booked.format(time=availability.in_words(context, _span_of(context, booked))))
+        return _say(context, template.booked.format(time=availability.in_words(context, _span_of(context, booked))))
     if history.guidance and not spoken:
         return _reply(context, history.guidance)
     if context.mail.outgoing:
         day = context.mail.date.astimezone(context.owner.zone).date()
         written = languages.write_date(day, template.date_format, context.language)
-        return _reply(context, template.nudge.format(date=written))
+        return _say(context, template.nudge.format(date=written))
     if context.request is None:
         return [_ask("What should the reply say? Your words are sent as you write them, with greeting and sign-off.")]
     try:
@@ -86,8 +85,8 @@ def _arrange(context: MailContext, history: History, wanted: MeetingRequest) -> 
     if not history.slots:
         return [_ask("This asks for a meeting, but your calendar has no free time for it. What should the reply say?")]
     times = "\n".join(f"- {availability.in_words(context, slot)}" for slot in history.slots)
-    template = languages.template(context.language)
-    return _reply(context, (template.offer if len(history.slots) > 1 else template.offer_one).format(times=times))
+    template = context.template
+    return _say(context, (template.offer if len(history.slots) > 1 else template.offer_one).format(times=times))
 
 
 def _title(context: MailContext) -> str:
@@ -106,10 +105,14 @@ def _ask(text: str) -> Step:
     return "question", {"text": text}
 
 
+def _say(context: MailContext, sentence: str) -> list[Step]:
+    """Reply with a sentence of the template's, which in some languages runs on from the greeting's comma."""
+    runs_on = context.fill(context.habits.greeting).endswith(",")
+    return _reply(context, sentence if runs_on else sentence[:1].upper() + sentence[1:])
+
+
 def _reply(context: MailContext, words: str) -> list[Step]:
-    name, me = first_name(context.envelope.to[0].name), first_name(context.owner.name)
-    habits = context.habits.greeting, context.habits.sign_off
-    greeting, sign_off = (fill(each, name=name, me=me, languages=languages) for each in habits)
+    greeting, sign_off, me = map(context.fill, (context.habits.greeting, context.habits.sign_off, "{me}"))
     first, *_, last = [*words.splitlines()[:1], *words.splitlines()[-1:]]
     if languages.vocabulary()["answers.greeting"].match(first):
         greeting = ""

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memory import Memory, Recall, fill, first_name
+from triage import languages
 from triage.classify.classifier import Classifier
 from triage.context import recall
 from triage.context.mcp_client import McpServer
 from triage.context.meeting_request import request_of
 from triage.db import cards, mails
 from triage.db.database import Database
-from triage.domain import Card, Clock, Email, Mail, Owner
+from triage.domain import Card, Clock, Email, Mail, Message, Owner
+from triage.languages.pack import Template
 from triage.llm.models import Model, Models
 from triage.mail.addressing import reply_envelope
 from triage.mail.mailbox import Mailbox
@@ -43,6 +45,7 @@ class AccountServices:
 
 
 REPLY_ALL_UP_TO = 10
+_EARLIER_MAILS = 6  # that may show the language and the form of address
 
 
 class MailContext:
@@ -86,19 +89,39 @@ class MailContext:
     def habits(self) -> Recall:
         """The preferences that code applies."""
         return recall.for_reply(
-            self.services.memory, self.mail, self.owner, self.services.models.settings, for_prompt=False
+            self.services.memory,
+            self.mail,
+            self.owner,
+            self.services.models.settings,
+            for_prompt=False,
+            earlier=self._earlier,
         )
 
     @cached_property
     def preferences(self) -> Recall:
         """The preferences and examples for a model that drafts."""
         return recall.for_reply(
-            self.services.memory, self.mail, self.owner, self.services.models.settings, for_prompt=True
+            self.services.memory,
+            self.mail,
+            self.owner,
+            self.services.models.settings,
+            for_prompt=True,
+            earlier=self._earlier,
         )
 
-    @property
+    @cached_property
+    def _earlier(self) -> list[Message]:
+        thread = self.thread if self.is_reply else []
+        return [each.message for each in reversed(thread) if self.mail.follows(each)][:_EARLIER_MAILS]
+
+    @cached_property
     def language(self) -> str:
-        return recall.language(self.message)
+        return recall.language(self.message, self._earlier)
+
+    @property
+    def template(self) -> Template:
+        """The template's sentences, in the reply's language and form of address."""
+        return languages.template(self.language, familiar=self.habits.familiar)
 
     @property
     def minutes(self) -> int:
@@ -123,4 +146,6 @@ class MailContext:
 
     def fill(self, template: str) -> str:
         """A greeting or sign-off with its names in place."""
-        return fill(template, name=first_name(self.envelope.to[0].name), me=first_name(self.owner.name))
+        greeted = recall.addressee(self.message, self.owner)
+        name, me = (first_name(each, languages) for each in (greeted.name if greeted else "", self.owner.name))
+        return fill(template, name=name, me=me, languages=languages)

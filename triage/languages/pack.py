@@ -50,8 +50,8 @@ class Familiar(BaseModel):
 class Template(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
-    greeting: Annotated[str, _only("name", "me")]
-    sign_off: Annotated[str, _only("name", "me")]
+    greeting: Annotated[str, _only("name", "me", "full_name", "titled_name")]
+    sign_off: Annotated[str, _only("name", "me", "my_full_name")]
     offer: Annotated[str, _only("times")]
     offer_one: Annotated[str, _only("times")]
     booked: Annotated[str, _only("time")]

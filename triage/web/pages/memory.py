@@ -10,6 +10,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response
 
 from memory import KINDS, Change, Memory, MemoryFault
 from memory.transfer import FILE_LIMIT
+from triage import languages
 from triage.actions.edits import Invalid, read_time
 from triage.context import recall
 from triage.db.listing import Filter
@@ -87,7 +88,9 @@ def history(chosen: Chosen, skip: Skip = 0) -> HTMLResponse:
 
 @router.get("/voice")
 def voice(chosen: Chosen, address: str = "") -> HTMLResponse:
-    return chosen.page("voice", address=address, habits=chosen.memory.voice(address.strip() or None))
+    habits = chosen.memory.voice(address.strip() or None)
+    names = {code: languages.writable(code).name for code in habits}
+    return chosen.page("voice", address=address, habits=habits, names=names)
 
 
 @router.get("/recall")
