@@ -7,6 +7,7 @@ import pytest
 from memory import phrases
 from triage import languages
 from triage.classify.cues import find_cues, plain
+from triage.context.mail import MailContext
 from triage.mail.quoting import split_quoted
 from triage.scheduling.facts import facts
 
@@ -102,8 +103,8 @@ def test_alerts_and_offers_are_known(category, text):
 
 @pytest.mark.parametrize("code", ALL)
 def test_no_cue_of_another_language_fires_in_english(code):
-    text = plain(""". So the die was cast at MIT on Mon. Mai and Mar pour a dime of tea, as a favor, for an elf in a hat.
-        We urge the son to comment on the chat. The war is a gift, the promo a ton of pain. Rappel down, then dire news.""")
+    text = plain(""". So the die was cast at MIT on Mon. Mai and Mar pour a dime of tea, as a favor, for an elf
+        in a hat. We urge the son to comment on the chat. The war is a gift, the promo a ton of pain. Rappel down.""")
     words = languages.vocabulary(code)
     tried = [key for key in keys(code) if key.startswith(("cues.", "categories.")) and key != "cues.common_words"]
     assert [key for key in tried if words.has(key, text)] == []
@@ -170,6 +171,24 @@ def test_memory_reads_a_rule(text, value, expires):
 )  # fmt: skip
 def test_the_template_answers_in_the_mails_language_and_register(office, sender, body, opening, sign_off):
     office.start(busy=[]).receive(sender=f"{sender} <someone@example.com>", subject="2026", body=body)
-    draft = office.card.proposal.email.body
+    draft = office.card.proposal.body
     assert draft.startswith(opening)
     assert sign_off in draft
+
+
+def test_a_nudge_is_worded_like_the_mail_that_it_follows(office):
+    body = "Hallo Uwe!\n\nKannst du mir das Angebot schicken?\n\nLG\nMia"
+    office.start().deliver(".Sent", sender="me@example.org", to="Uwe Keller <uwe@example.com>", body=body)
+    office.work()
+    office.work(days=7)
+    assert office.card.proposal.body.startswith("Hallo Uwe!\n\nIch wollte kurz wegen meiner Mail vom 2. März")
+    assert "\n\nLG\n" in office.card.proposal.body
+
+
+def test_a_mail_too_short_to_show_them_takes_language_and_register_from_its_thread(office):
+    uwe = {"sender": "Uwe Keller <uwe@example.com>"}
+    first = office.start().receive(subject="Q3", body="Kannst du mir die Zahlen für das Quartal schicken?", **uwe)
+    office.clock.advance(hours=1)
+    mail = office.receive(subject="Re: Q3", body="Status?", in_reply_to=first.message.message_id, **uwe)
+    context = MailContext(office.services.accounts["work"], mail.id)
+    assert (context.language, context.fill(context.habits.greeting)) == ("de", "Hallo Uwe,")

@@ -89,9 +89,7 @@ def test_no_display_name_is_greeted_by_a_title_alone():
         ("", "es", "familiar", "Hola:", "Un saludo,\nSam"),
     ],
 )
-def test_a_stranger_is_greeted_in_the_mails_language_and_register(
-    wording, name, language, register, greeting, sign_off
-):
+def test_a_stranger_is_greeted_in_their_language_and_register(wording, name, language, register, greeting, sign_off):
     assert wording(name, language, register) == (greeting, sign_off)
 
 
