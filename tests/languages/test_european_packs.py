@@ -190,5 +190,5 @@ def test_a_mail_too_short_to_show_them_takes_language_and_register_from_its_thre
     first = office.start().receive(subject="Q3", body="Kannst du mir die Zahlen für das Quartal schicken?", **uwe)
     office.clock.advance(hours=1)
     mail = office.receive(subject="Re: Q3", body="Status?", in_reply_to=first.message.message_id, **uwe)
-    context = MailContext(office.services.accounts["work"], mail.id)
+    context = MailContext(office.services.of_account("work"), mail.id)
     assert (context.language, context.fill(context.habits.greeting)) == ("de", "Hallo Uwe,")

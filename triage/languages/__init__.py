@@ -119,13 +119,8 @@ def template(code: str, *, familiar: bool = False) -> Template:
     return formal
 
 
-def is_familiar(code: str, texts: Iterable[str]) -> bool:
-    """Whether people say "du" and not "Sie". The first text that shows it decides, and in doubt they are formal."""
-    return next(filter(None, (form_of_address(code, text) for text in texts)), "") == "familiar"
-
-
 def form_of_address(code: str, text: str) -> str:
-    """Which the text uses, "familiar" or "formal". Empty if it shows neither."""
+    """Whether the text says "du" or "Sie", as "familiar" or "formal". Empty if it shows neither."""
     words = vocabulary(writable(code).code)
     familiar, formal = (len(words[f"address.{key}"].findall(text[:5000])) for key in ("familiar", "formal"))
     return "" if familiar == formal else "familiar" if familiar > formal else "formal"
