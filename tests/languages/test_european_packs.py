@@ -192,3 +192,20 @@ def test_a_mail_too_short_to_show_them_takes_language_and_register_from_its_thre
     mail = office.receive(subject="Re: Q3", body="Status?", in_reply_to=first.message.message_id, **uwe)
     context = MailContext(office.services.of_account("work"), mail.id)
     assert (context.language, context.fill(context.habits.greeting)) == ("de", "Hallo Uwe,")
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("Hej! Kan du skicka den nya offerten till mig om du har tid i morgon?", "en"),
+        ("Bună ziua, ne putem vedea la birou săptămâna viitoare pentru un contract?", "en"),
+        ("Czy możesz mi wysłać te dokumenty na jutro?", "en"),
+        ("Kaffee morgen?", "de"),
+        ("Merci, bien reçu !", "fr"),
+        ("¿Hablamos mañana?", "es"),
+        ("Ciao, ci sentiamo domani?", "it"),
+        ("Morgen even bellen? Groetjes", "nl"),
+    ],
+)
+def test_a_language_with_no_pack_is_not_answered_in_a_neighbours(text, code):
+    assert languages.reply_language(text) == code

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from functools import cache
@@ -109,6 +109,9 @@ def written_in(text: str) -> Pack:
 def reply_language(text: str) -> str:
     """The code of the language in which Triage words its own answer to this text."""
     pack = written_in(text)
+    # Swedish and Romanian have a few of the common words of Dutch and Italian.
+    if pack.code != DEFAULT and not pack.script and (found := language_of(text)) and found not in packs():
+        return DEFAULT
     return pack.code if pack.distinctive.search(text) else DEFAULT
 
 
