@@ -98,7 +98,7 @@ class FastEmbedder:
             if self._model is not None or (self._loader and self._loader.is_alive()):
                 return self._loader
             tried_here = self._loader and time.monotonic() - self._started < _RETRY_SECONDS
-            failed_lately = self._last_failure() and time.time() - self._failure.stat().st_mtime < _RETRY_SECONDS
+            failed_lately = self._last_failure() and abs(time.time() - self._failure.stat().st_mtime) < _RETRY_SECONDS
             if not retry and (tried_here or failed_lately):
                 return None
             self._started = time.monotonic()

@@ -92,6 +92,17 @@ def test_a_thousand_mails_do_not_each_wait_for_a_model_that_is_down(clock):
     assert len(models.requests) == 3
 
 
+def test_a_pause_that_began_while_the_clock_was_ahead_ends_when_it_is_put_right(clock):
+    models = scripted_models([HttpError(503), HttpError(503), READY], clock=clock)
+    for days in (366, -366, 0):
+        clock.advance(days=days)
+        with pytest.raises(ModelUnavailable):
+            models.check("reply")
+    assert len(models.requests) == 2
+    clock.advance(seconds=10)
+    models.check("reply")
+
+
 def test_the_pause_doubles_up_to_a_minute(clock):
     tried, start = [], clock()
     models = scripted_models(lambda _: tried.append((clock() - start).seconds) or HttpError(503), clock=clock)

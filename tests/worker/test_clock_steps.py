@@ -71,6 +71,21 @@ def test_a_leap_ahead_deletes_nothing_and_daily_work_resumes_after_it(offices, y
     assert offices.cards == []
 
 
+def test_daily_work_that_is_tried_again_after_a_leap_ahead_deletes_nothing(offices):
+    offices.start().receive(**ALERT)
+    offices.memory.add("background", "I am in Porto.", expires=f"{offices.clock() + timedelta(days=90):%F}")
+    remembered = offices.memory.history()
+    ticks.routine(offices.services)
+    with offices.db.write() as connection:
+        for job in jobs.take_due(connection, ["work"], offices.clock(), 10):
+            jobs.put_back(connection, job, job.due_at, "the database is away")
+    offices.clock.advance(days=1095)
+    ticks.resume(offices.services)
+    offices.work()
+    assert (offices.card.proposal.kind, count(offices, "bodies"), count(offices, "jobs")) == ("notice", 1, 0)
+    assert offices.memory.history() == remembered
+
+
 def test_a_machine_that_was_really_off_for_years_catches_up_on_its_fourth_day(office):
     office.start().receive(**ALERT)
     run(office)

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from triage.db.usage import Call
@@ -83,7 +83,7 @@ class CircuitBreaker:
     def admit(self) -> Iterator[None]:
         """Let a call through, or raise the last one's error while the breaker is open."""
         with self._lock:
-            if self._cause and (self._probing or self._clock() < self._until):
+            if self._cause and (self._probing or self._is_paused(self._clock())):
                 raise ModelUnavailable(str(self._cause), self._cause.needs_owner)
             probe = self._probing = self.is_open
         try:
@@ -96,7 +96,7 @@ class CircuitBreaker:
         with self._lock:
             now = self._clock()
             # Calls that fail together are one failure.
-            if self._cause is None or now >= self._until:
+            if self._cause is None or not self._is_paused(now):
                 self._pause = min(max(self._pause * 2, FIRST_PAUSE_SECONDS, at_least_seconds), LONGEST_PAUSE_SECONDS)
                 self._until = now + timedelta(seconds=self._pause)
             self._cause = cause
@@ -104,6 +104,10 @@ class CircuitBreaker:
     def close(self) -> None:
         with self._lock:
             self._cause, self._pause = None, 0
+
+    def _is_paused(self, now: datetime) -> bool:
+        """A pause that has not begun yet was left by a clock that ran ahead."""
+        return 0 < (self._until - now).total_seconds() <= self._pause
 
 
 class Endpoint:

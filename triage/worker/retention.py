@@ -19,10 +19,14 @@ log = logging.getLogger(__name__)
 ROWS_A_TRANSACTION = 200
 
 
+def trusted_now(services: Services, job: Job) -> datetime:
+    """Nothing is deleted on the word of a clock that leapt ahead, before a daily job was added or since."""
+    added_at = datetime.fromisoformat(job.payload.get("added_at", job.due_at.isoformat()))  # a retry moves `due_at`
+    return min(services.clock(), added_at) - timedelta(days=job.payload.get("leap_days", 0))
+
+
 def expire(services: Services, job: Job) -> None:
-    name, db = job.account, services.db
-    # Nothing is deleted on the word of a clock that has just leapt ahead.
-    now = min(services.clock(), job.due_at) - timedelta(days=job.payload.get("leap_days", 0))
+    name, db, now = job.account, services.db, trusted_now(services, job)
     account = services.accounts[name]
     keep = services.settings.retention.covering(account.catch_up_days + account.history_days)
     # A card quotes its mail, and a body belongs to its mail, so neither outlasts the other.

@@ -121,7 +121,7 @@ def adapt(services: Services, job: Job) -> None:
 
 
 def tidy(services: Services, job: Job) -> None:
-    if job.payload.get("leap_days", 0) < _LEAP_DAYS:
+    if (services.clock() - retention.trusted_now(services, job)).days < _LEAP_DAYS:
         services.memory.account(job.account).tidy()
 
 

@@ -72,8 +72,9 @@ def routine(services: Services) -> None:
             with services.db.write() as connection:
                 if key_values.claim_day(connection, name, "last upkeep", day):
                     leap = _unconfirmed_leap(connection, name, upkeeps.get(name), day)
+                    payload = {"leap_days": leap, "added_at": now.isoformat()}
                     for kind in ("adapt", "tidy", "expire"):
-                        jobs.add(connection, name, kind, now, subject=day, payload={"leap_days": leap})
+                        jobs.add(connection, name, kind, now, subject=day, payload=payload)
         wanted = settings.digest.enabled and settings.notify.destinations(name).given
         if wanted and local.time() >= settings.digest.at and not key_values.is_claimed(digests.get(name), day):
             with services.db.write() as connection:

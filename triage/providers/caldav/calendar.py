@@ -257,7 +257,7 @@ class CaldavCalendar:
         """The calendars, found afresh now and then and after any failure."""
         known, self._known = self._known, None
         with calendar_call(_NAME):
-            if known is None or self._clock() - self._known_since > REDISCOVER_AFTER:
+            if known is None or abs(self._clock() - self._known_since) > REDISCOVER_AFTER:
                 known, self._known_since = self._connect(), self._clock()
             yield known
         self._known = known
