@@ -12,10 +12,12 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from sqlalchemy import select
+
 from tests.faults import faults
 from tests.faults.judge import Report, judge
 from tests.faults.people import Correspondents, Hours, Owner
-from tests.faults.world import ACCOUNTS, PATIENCE, Stalled, World
+from tests.faults.world import ACCOUNTS, Stalled, World, patiently
 from triage.db import tables
 from triage.domain import system_clock
 
@@ -155,9 +157,14 @@ class _Run:
     def _settle(self):
         self.world.lift_traps()
         self.owner.rivalry = 0
-        deadline = time.monotonic() + PATIENCE
-        while any(map(self._work_ahead, self.world.apps)) + self.owner.go_through_the_inbox():
-            if time.monotonic() > deadline:
-                self.report.violations.append("never settled: work was left when the faults had long ended")
+        for _ in patiently():
+            if not any(map(self._work_ahead, self.world.apps)) + self.owner.go_through_the_inbox():
                 return
-            time.sleep(0.15)
+            time.sleep(0.12)
+        with self.world.db.read() as connection:
+            left = [f"{job.kind} {job.subject} {_state_of(job)}" for job in connection.execute(select(tables.jobs))]
+        self.report.violations.append(f"never settled: work was left when the faults had long ended. Jobs: {left}")
+
+
+def _state_of(job):
+    return f"of {job.account}, due {job.due_at}, leased {job.queued_at}, try {job.tries}, problem: {job.problem}"

@@ -79,7 +79,7 @@ def _judge_decisions(world, owner, report):
             rows, labels = stored[account, message_id], unread.get(message_id)
             report.require(labels is not None, "deleted or marked read", message_id)
             report.require(len(rows) < 2, "decided twice", message_id)
-            report.require(rows and rows[0].label, "lost", message_id)
+            report.require(rows and rows[0].label, "lost", f"{message_id} of {account}, stored: {bool(rows)}")
             for row in rows:
                 answered = row.decided_by == "answered"  # which gets no label
                 report.require(labels == ([] if answered else [row.label]), "mislabelled", f"{message_id} {labels}")

@@ -6,9 +6,11 @@ gmail   mail and a calendar on the fake Google
 """
 
 import itertools
+import os
 import shutil
 import signal
 import threading
+import time
 import tomllib
 from contextlib import ExitStack, closing
 from functools import partial
@@ -27,7 +29,6 @@ from tests.support.dovecot import Dovecot
 from tests.support.google_fake import google_fake
 from tests.support.model_server import ModelServer
 from tests.support.postgres import Postgres
-from tests.support.servers import wait_for
 from tests.support.smtp import SmtpServer
 from triage.approvals.service import Approvals
 from triage.db import tables
@@ -36,7 +37,17 @@ from triage.settings import load_settings
 
 ACCOUNTS = ("work", "home", "gmail")
 WORKERS = 2
-PATIENCE = 120  # seconds
+PATIENCE = 120  # seconds of an idle machine
+
+
+def patiently():
+    """Yields for PATIENCE. While more processes want to run than there are cores, a second counts for less."""
+    waited, last = 0, time.monotonic()
+    while waited < PATIENCE:
+        yield
+        time.sleep(0.03)
+        now = time.monotonic()
+        waited, last = waited + (now - last) / max(1, os.getloadavg()[0] / os.cpu_count()), now
 
 
 class Stalled(Exception):
@@ -96,13 +107,13 @@ class World:
 
     def wait_for(self, condition, what):
         """The condition's first true value."""
-        try:
-            value = wait_for(lambda: condition() or self.ended.is_set(), PATIENCE)
-        except AssertionError:
-            raise Stalled(f"waited {PATIENCE} s for {what}") from None
-        if self.ended.is_set():
-            raise Stalled(f"the run ended while waiting for {what}")
-        return value
+        for _ in patiently():
+            value = condition()
+            if self.ended.is_set():
+                raise Stalled(f"the run ended while waiting for {what}")
+            if value:
+                return value
+        raise Stalled(f"waited {PATIENCE} s for {what}")
 
     def count(self, table, *conditions):
         with self.database_is_up, self.db.read() as connection:

@@ -112,7 +112,10 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def respond(self):
-        content = self.rfile.read(int(self.headers.get("content-length", 0)))
+        length = int(self.headers.get("content-length", 0))
+        if len(content := self.rfile.read(length)) < length:  # the caller left before its body, so nothing is done
+            self.close_connection = True
+            return
         try:
             status, headers, body = self.server.google.answer(self.command, self.path, self.headers, content)
         except Refusal as refusal:
