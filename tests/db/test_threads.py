@@ -5,16 +5,18 @@ import pytest
 from sqlalchemy import false, select
 
 from tests.support.long_threads import SHAPES, mails_of
+from tests.support.maildir import deliver
 from tests.support.mails import DATE, OWNER, raw_mail
 from tests.support.sorting import ME, store
 from triage.approvals import superseding
 from triage.approvals.corrections import correct
 from triage.classify.signals import is_automated
-from triage.db import arrivals, follow_ups, history, mails, tables
+from triage.db import arrivals, follow_ups, history, mails, retention, tables
 from triage.db.database import temporary_database
 from triage.domain import Decision, Label
 from triage.mail.arrival import arrival
 from triage.mail.parse import parse
+from triage.worker.tasks import TASKS
 
 
 def triage(connection, folder, raw, date):
@@ -63,6 +65,29 @@ def test_an_answer_reaches_mail_of_a_thread_that_was_merged_into_its_own(db):
     )
     with db.read() as connection:
         assert [mails.get(connection, mail.id).answered for mail in asked] == [True, True]
+
+
+def test_in_a_group_mail_that_is_read_after_its_answer_is_answered_though_a_later_reply_went_to_someone_else(office):
+    office.start()
+    for folder, raw, date in mails_of("answered", 8, office.clock()):
+        deliver(office.home / "Mail" / folder, raw, received=date)
+    office.work(seconds=10)
+    with office.db.read() as connection:
+        questions = tables.mails.c.sender.startswith("person")
+        rows = connection.execute(select(tables.mails).where(questions).order_by(tables.mails.c.date)).all()
+    assert [row.decided_by == "answered" for row in rows] == [True, True, False]
+
+
+def test_a_card_that_newer_mail_replaces_leaves_no_job_and_no_checkpoint(offices, monkeypatch):
+    offices.start()
+    advanced, advance = [], TASKS["advance"]
+    monkeypatch.setitem(TASKS, "advance", lambda services, job: (advanced.append(job), advance(services, job)))
+    for _, raw, date in mails_of("questions", 3, offices.clock()):
+        deliver(offices.home / "Mail", raw, received=date)
+    offices.work(seconds=10)
+    with offices.db.read() as connection:
+        assert connection.scalars(retention.every_run()).all() == [offices.card.mail_id]
+    assert len(advanced) == 3
 
 
 def test_a_second_answer_from_elsewhere_retires_the_card_of_a_reopened_mail(offices):

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from triage.actions import actions_of, steps_of
 from triage.approvals import superseding
-from triage.db import cards, jobs, mails, outbox
+from triage.db import cards, jobs, mails, outbox, retention
 from triage.domain import (
     Card,
     CardContent,
@@ -23,6 +23,8 @@ from triage.domain import (
     Step,
     VerdictKind,
 )
+
+_REPLACED = "replaced after newer mail in the thread"
 
 
 def offer(
@@ -53,7 +55,7 @@ def offer(
     for old in earlier:
         cards.change(connection, old, now, successor=card.id)
     for old in replaced:
-        replace(connection, old, now, successor=card.id)
+        _take_over(connection, old, card, now)
     mails.note(connection, mail.id, now, f"{card.proposal.kind.capitalize()} card {card.id} was made by {card.author}.")
     return card
 
@@ -66,18 +68,25 @@ def is_wanted(connection: Connection, mail: Mail) -> bool:
     return mail.open
 
 
-def replace(connection: Connection, card: Card, now: datetime, *, successor: str | None = None) -> None:
-    retire(connection, card, "replaced after newer mail in the thread", now, successor=successor)
-    superseding.park(connection, card.mail_id or "")
+def _take_over(connection: Connection, old: Card, successor: Card, now: datetime) -> None:
+    """The successor's mail is open, so nothing is left for the old card's run to do. It ends here, with no job."""
+    if (mail_id := _take_away(connection, old, _REPLACED, now, successor.id)) and superseding.park(connection, mail_id):
+        retention.delete_runs(connection, [mail_id])
 
 
-def retire(connection: Connection, card: Card, why: str, now: datetime, *, successor: str | None = None) -> None:
+def retire(connection: Connection, card: Card, why: str, now: datetime) -> None:
     """Take a live card away, and let its graph end."""
+    if mail_id := _take_away(connection, card, why, now, None):
+        mail = mails.get(connection, mail_id)
+        jobs.advance(connection, mail.account, mail.id, mail.thread_id, now, jobs.Rank.MAIL)
+
+
+def _take_away(connection: Connection, card: Card, why: str, now: datetime, successor: str | None) -> str | None:
+    """Returns its mail's id, if it has a mail and its status was still the one that the caller saw."""
     retired = cards.change(connection, card, now, status=CardStatus.RETIRED, outcome=why, successor=successor)
     if retired and card.mail_id:
-        mail = mails.get(connection, card.mail_id)
-        mails.note(connection, mail.id, now, f"Card {card.id} was {why}.")
-        jobs.advance(connection, mail.account, mail.id, mail.thread_id, now, jobs.Rank.MAIL)
+        mails.note(connection, card.mail_id, now, f"Card {card.id} was {why}.")
+    return card.mail_id if retired else None
 
 
 def withdraw(connection: Connection, mail: Mail, why: str, now: datetime) -> list[Card]:
@@ -95,7 +104,8 @@ def reconsider(connection: Connection, card: Card, now: datetime) -> None:
     if not mail.open:
         retire(connection, card, "retired because its mail has been dealt with", now)
     elif superseding.has_rival_draft(connection, mail, card) or superseding.overtaken(connection, mail):
-        replace(connection, card, now)
+        retire(connection, card, _REPLACED, now)
+        superseding.park(connection, mail.id)
 
 
 def take_verdict(connection: Connection, card: Card, now: datetime) -> Card:

@@ -47,13 +47,14 @@ def has_rival_draft(connection: Connection, mail: Mail, card: Card) -> bool:
     return any(not isinstance(other.proposal, Notice) for other in replaceable(connection, mail, card.proposal))
 
 
-def park(connection: Connection, mail_id: str) -> None:
-    """Newer mail has taken over. The mail is closed at once, since its own job may wait behind a flood."""
+def park(connection: Connection, mail_id: str) -> bool:
+    """Newer mail has taken over. Returns whether the mail is closed, as it is unless it has a live card."""
     mail = mails.get(connection, mail_id)
-    if not any(card.live for card in cards.of_mail(connection, mail_id)):
+    if closed := not any(card.live for card in cards.of_mail(connection, mail_id)):
         mails.set_open(connection, mail, False)
     if mail.decision and mail.decision.label == Label.RESPOND and mail.decision.decided_by != "thread":
         mails.set_parked(connection, mail_id, True)
+    return closed
 
 
 def bring_back(connection: Connection, finished: Mail, now: datetime) -> None:

@@ -46,6 +46,7 @@ class AccountServices:
 
 REPLY_ALL_UP_TO = 10
 _EARLIER_MAILS = 6  # that may show the language and the form of address
+_SENDERS_MAILS = 10  # of a thread, among which a postscript's request is looked for
 
 
 class MailContext:
@@ -78,8 +79,11 @@ class MailContext:
 
     @cached_property
     def request(self) -> MeetingRequest | None:
-        thread, made = (self.thread, self.cards) if self.is_reply else ([], [])
-        return request_of(self.mail, thread, made, self.owner.zone)
+        if not self.is_reply:
+            return request_of(self.mail, [], [], self.owner.zone)
+        with self.services.db.read() as connection:
+            theirs = mails.from_sender_in_thread(connection, self.mail, _SENDERS_MAILS)
+        return request_of(self.mail, theirs, self.cards, self.owner.zone)
 
     @property
     def is_reply(self) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, or_, select, union_all
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, false, func, or_, select, union_all
 
 from triage.db import search
 from triage.db.database import new_id, unindexed
@@ -47,12 +47,8 @@ _SAME_ID = select(mails.c.topic, mails.c.account).where(mails.c.message_id == bi
 _NEXT_RELATED = _nearest(func.min(people.c.date)).order_by(mails.c.seq)
 _PREVIOUS_RELATED = _nearest(func.max(people.c.date)).order_by(mails.c.seq.desc())
 
-_SENT_TO_THEM = select(mails.c.date).where(
-    _IN_THREAD,
-    mails.c.outgoing,
-    select(people).where(people.c.mail_id == mails.c.id, _THEM).exists(),
-    func.coalesce(mails.c.message_id, "").not_in(bindparam("earlier")),
-)
+_TO_THEM = _IN_THREAD & mails.c.outgoing & select(people).where(people.c.mail_id == mails.c.id, _THEM).exists()
+_SENT_TO_THEM = select(mails.c.date).where(_TO_THEM, func.coalesce(mails.c.message_id, "").not_in(bindparam("earlier")))
 _NAMED_AT = select(thread_links.c.answered_at).where(_THESE_LINKS, thread_links.c.thread_id == bindparam("thread"))
 _ANSWERS = union_all(
     _SENT_TO_THEM.where(mails.c.date == _NAMED_AT.scalar_subquery()),
@@ -61,6 +57,14 @@ _ANSWERS = union_all(
     .limit(1)
     .subquery()
     .select(),
+)
+# Only the last reply to name a mail is recorded, and in a group that one may have gone to someone else.
+_SENT_TO_THEM_MEANWHILE = (
+    select(mails.c.date, bodies.c.message)
+    .join(bodies)
+    .where(_TO_THEM, mails.c.loose_reply == false(), mails.c.date.between(_AT, _NAMED_AT.scalar_subquery()))
+    .order_by(mails.c.date)
+    .limit(3)
 )
 
 _NAME_PARENTS = thread_links.update().where(_THESE_LINKS).values(answered_at=_AT)
@@ -234,7 +238,10 @@ def _answered_at(connection: Connection, account: str, thread: str, arrival: Arr
     message, loose = arrival.message, [True] if arrival.triaged else [True, False]
     values: dict[str, Any] = {"of_account": account, "thread": thread, "at": arrival.date, "loose": loose}
     values |= {"ids": [message.message_id or ""], "them": message.authors, "earlier": _ancestors(message)}
-    return min(connection.scalars(_ANSWERS, values), default=None)
+    if answered_at := min(connection.scalars(_ANSWERS, values), default=None):
+        return answered_at
+    sent = connection.execute(_SENT_TO_THEM_MEANWHILE, values).all()
+    return next((row.date for row in sent if Message.model_validate_json(row.message).refers_to(message)), None)
 
 
 def _mark_answered(connection: Connection, account: str, thread: str, reply: Message, date: datetime) -> list[str]:

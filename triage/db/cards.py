@@ -15,6 +15,7 @@ LIVE = (CardStatus.WAITING, CardStatus.DECIDED)
 
 _ADD = cards.insert().returning(cards)
 _GET = select(cards).filter_by(id=bindparam("card"))
+_CHANGE = cards.update().filter_by(id=bindparam("card"), status=bindparam("was")).returning(cards)
 _FROM_ORIGIN = select(cards).filter_by(origin=bindparam("origin"))
 _OF_MAIL = select(cards).filter_by(mail_id=bindparam("mail")).order_by(cards.c.created_at, cards.c.origin)
 _HAS_ACTION = cards.c.kind.not_in(["notice", "question"])
@@ -156,8 +157,7 @@ def count_waiting(connection: Connection, accounts: Collection[str], now: dateti
 
 def change(connection: Connection, card: Card, now: datetime, **values: Any) -> Card | None:
     """The changed card, or None if its status is no longer the one that the caller saw."""
-    statement = cards.update().filter_by(id=card.id, status=card.status).values(changed_at=now, **values)
-    row = connection.execute(statement.returning(cards)).first()
+    row = connection.execute(_CHANGE, values | {"card": card.id, "was": card.status, "changed_at": now}).first()
     return _card(row) if row else None
 
 

@@ -11,6 +11,7 @@ from triage.db.database import unindexed
 from triage.db.tables import Time, bodies, cards, locations, mails, people, trail
 from triage.domain import Address, CardStatus, Decision, Label, Mail, Message, NotFound, Priority, TriageError
 
+THREAD_MAILS = 50  # how much of a thread's end is read
 _MAX_RIVALS = 10
 
 _WITH_BODY = select(mails, bodies.c.message).outerjoin(bodies, bodies.c.mail_id == mails.c.id)
@@ -19,6 +20,13 @@ _THIS = mails.c.id == bindparam("mail")
 _GET = _WITH_BODY.where(_THIS)
 _IN_THREAD = mails.c.thread_id == bindparam("thread")
 _NEWEST = _WITH_BODY.where(_IN_THREAD).order_by(mails.c.date.desc(), mails.c.seq.desc()).limit(bindparam("limit"))
+_THREAD_END = select(mails.c.seq).where(_IN_THREAD).order_by(mails.c.date.desc(), mails.c.seq.desc())
+_NEWEST_FROM = (
+    _WITH_BODY.where(mails.c.seq.in_(_THREAD_END.limit(THREAD_MAILS).correlate(None)))
+    .where(unindexed(mails.c.sender) == bindparam("sender"))
+    .order_by(mails.c.date.desc(), mails.c.seq.desc())
+    .limit(bindparam("limit"))
+)
 _STORED_AFTER = _WITH_BODY.where(_IN_THREAD, mails.c.seq > bindparam("after"))
 _NEWEST_PARKED = _NEWEST.where(mails.c.parked, ~_THIS)
 _HAS_CARD = select(cards).where(
@@ -60,9 +68,15 @@ def find(connection: Connection, name: str, accounts: Collection[str]) -> Mail:
     return _mail(rows[0])
 
 
-def thread(connection: Connection, thread_id: str, limit: int = 50) -> list[Mail]:
+def thread(connection: Connection, thread_id: str, limit: int = THREAD_MAILS) -> list[Mail]:
     """The thread's newest mails, oldest first."""
     return [_mail(row) for row in reversed(connection.execute(_NEWEST, {"thread": thread_id, "limit": limit}).all())]
+
+
+def from_sender_in_thread(connection: Connection, mail: Mail, limit: int) -> list[Mail]:
+    """The newest mails of `thread` that this mail's sender wrote, oldest first."""
+    wanted = {"thread": mail.thread_id, "sender": mail.message.sender_email, "limit": limit}
+    return [_mail(row) for row in reversed(connection.execute(_NEWEST_FROM, wanted).all())]
 
 
 def open_in_thread(connection: Connection, mail: Mail) -> list[Mail]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, TableClause, column, func, or_, select, table, text
+from sqlalchemy import ColumnElement, Connection, Select, TableClause, bindparam, column, func, or_, select, table, text
 
 from triage.db import search
 from triage.db.cards import LIVE
@@ -127,12 +127,15 @@ def merge_search(connection: Connection, *, first: bool) -> bool:
     return bool(connection.execute(select(func.total_changes())).scalar_one() - before >= 2)
 
 
-_checkpoints = table("checkpoints", column("thread_id"))  # LangGraph's. A run's thread id is its mail's id
+# LangGraph's. A run's thread id is its mail's id.
+_CHECKPOINT_TABLES = _checkpoints, _blobs, _postgres_writes, _sqlite_writes = [
+    table(name, column("thread_id")) for name in ("checkpoints", "checkpoint_blobs", "checkpoint_writes", "writes")
+]
+_DELETE_RUN = {each: each.delete().where(each.c.thread_id == bindparam("mail")) for each in _CHECKPOINT_TABLES}
 
 
 def checkpoint_tables(connection: Connection) -> list[TableClause]:
-    others = ("checkpoint_blobs", "checkpoint_writes") if is_postgres(connection) else ("writes",)
-    return [_checkpoints, *(table(name, column("thread_id")) for name in others)]
+    return [_checkpoints, *((_blobs, _postgres_writes) if is_postgres(connection) else (_sqlite_writes,))]
 
 
 def every_run() -> Select[tuple[str]]:
@@ -147,7 +150,7 @@ def finished_runs(account: str) -> Select[tuple[str]]:
 
 def delete_runs(connection: Connection, mail_ids: Sequence[str]) -> None:
     for each in checkpoint_tables(connection):
-        connection.execute(each.delete().where(each.c.thread_id.in_(mail_ids)))
+        connection.execute(_DELETE_RUN[each], [{"mail": mail_id} for mail_id in mail_ids])
 
 
 def delete_orphan_runs(connection: Connection) -> None:
