@@ -31,6 +31,7 @@ STOP_SECONDS = 20
 SLOW_SECONDS = 300.0  # a job that has run for this long is reported
 HANDOVER = timedelta(seconds=30)  # after its time limit, when a job that still runs is given up for a new try
 SPARE_SLOTS = 8  # for what the owner is waiting for, while all the others are taken
+_KEEP_UNFINISHED = timedelta(days=1)  # DBOS's record of a workflow whose worker is gone
 _SPARE_EVERY_SECONDS = 1.0
 _ISOLATION_SECONDS = 30.0  # the longest that a job waits to be alone
 
@@ -195,7 +196,10 @@ class Queue:
             if job.worker == self.worker_id or job.worker not in registered:
                 release(self._services, job, died=job.worker not in ("", self.worker_id))
         listed = self._client.list_workflows(load_input=False, load_output=False)
-        if over := [it.workflow_id for it in listed if it.status != "PENDING" or it.executor_id not in registered]:
+        # A worker that was taken for dead may wake, and DBOS logs an error if its workflow's record is gone by then.
+        long_ago = 1000 * (time.time() - _KEEP_UNFINISHED.total_seconds())
+        abandoned = [it for it in listed if it.executor_id not in registered and (it.created_at or 0) < long_ago]
+        if over := [it.workflow_id for it in listed if it.status != "PENDING" or it in abandoned]:
             self._client.delete_workflows(over)
 
     def check_running_times(self) -> None:
