@@ -109,6 +109,7 @@ def test_a_frozen_worker_loses_its_locks_on_postgres(tmp_path, postgres):
         frozen.signal(signal.SIGCONT)
         assert frozen.stop() == 0
         assert len(site.rows(tables.cards)) == 1
+        assert not [event for event in frozen.events if event["logger"] == "dbos"]
 
 
 def test_four_busy_workers_and_a_web_process_fit_the_connections_that_postgres_allows_by_default(tmp_path, postgres):

@@ -238,10 +238,11 @@ def _answered_at(connection: Connection, account: str, thread: str, arrival: Arr
     message, loose = arrival.message, [True] if arrival.triaged else [True, False]
     values: dict[str, Any] = {"of_account": account, "thread": thread, "at": arrival.date, "loose": loose}
     values |= {"ids": [message.message_id or ""], "them": message.authors, "earlier": _ancestors(message)}
-    if answered_at := min(connection.scalars(_ANSWERS, values), default=None):
-        return answered_at
-    sent = connection.execute(_SENT_TO_THEM_MEANWHILE, values).all()
-    return next((row.date for row in sent if Message.model_validate_json(row.message).refers_to(message)), None)
+    dates: Sequence[datetime] = connection.scalars(_ANSWERS, values).all()
+    if not dates:
+        sent = connection.execute(_SENT_TO_THEM_MEANWHILE, values).all()
+        dates = [row.date for row in sent if Message.model_validate_json(row.message).refers_to(message)]
+    return min(dates, default=None)
 
 
 def _mark_answered(connection: Connection, account: str, thread: str, reply: Message, date: datetime) -> list[str]:
