@@ -37,6 +37,7 @@ _BARE_ADDRESS = re.compile(r'(?:^|(?<=\s))(?:"[^"]*+"|[^\s@"]++)@[^\s@]++')
 _QUOTING = re.compile(r'\\(.)|"')
 _COMMENT = re.compile(r"\([^()]*+\)")
 _BRACKETED_ID = re.compile(r"<([^<>]++)>")
+_PLAIN_IDS = re.compile(rf"(?:<[!-;=?-~]{{1,{KEPT_NAME_CHARS - 2}}}+>(?:[ \t]++|\Z))++")
 
 
 def decode_text(content: bytes, charset: str = "") -> str:
@@ -153,6 +154,8 @@ def _unquoted(words: str) -> str:
 
 def read_ids(value: str) -> tuple[str, ...]:
     """Message ids, each in angle brackets. An overlong one is shortened in a way that keeps it distinct."""
+    if _PLAIN_IDS.fullmatch(value):  # as nearly all are, and a long thread has a hundred
+        return tuple(dict.fromkeys(value.split()))
     ids = _BRACKETED_ID.findall(value) or [word for word in value.split() if "@" in word]
     compact = ("".join(one_line(each).split()).strip("<>") for each in ids)
     return tuple(dict.fromkeys(f"<{_shortened(each)}>" for each in compact if each))

@@ -142,7 +142,8 @@ def _read_part(data: memoryview, repair: bool) -> Part:
         key = name.lower()
         if repair and (key == "references" or not value.isascii()):
             value = _repaired(key, value)
-            part.repaired = part.repaired or value != found[2]
+            # References bear on the rest of the reading only where they are past the limit.
+            part.repaired |= len(found[2]) > limits.MAX_HEADER_BYTES if key == "references" else value != found[2]
         if len(value) > limits.MAX_HEADER_BYTES:
             part.problem = f"its {name[:40]} header is longer than the limit of {limits.MAX_HEADER_BYTES // 1024} KB"
         part.fields.setdefault(key, []).append(value[: limits.MAX_HEADER_BYTES].translate(None, b"\r\n").strip())
