@@ -101,6 +101,8 @@ class Booking(Meeting, Action):
         warnings = []
         if not availability.in_working_hours(context, self.span):
             warnings.append("This is outside your working hours.")
+        if context.request and context.request.unclear and not history.owner_words:
+            warnings.append(f"Check the time. Triage itself cannot tell what is meant by “{context.request.unclear}”.")
         if context.services.calendar is None:
             warnings.append("No calendar is set up, so this time has not been checked.")
         return warnings

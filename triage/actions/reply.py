@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -41,7 +41,7 @@ class WriteEmail(Tool):
             if not context.owner.has(address.email) and address.email not in (to.email for to in envelope.to):
                 cc.setdefault(address.email, address)
         booked = history.carried_out("schedule_meeting")  # a time that the reply confirms is not an offer
-        offers = () if booked else availability.mentioned(context, self.body, history.slots)
+        offers = () if booked else _read_offers(self.body, context.now, context.owner.zone, context.minutes)
         return Reply(**vars(envelope) | {"body": self.body, "cc": tuple(cc.values()), "offers": offers})
 
 
@@ -53,6 +53,7 @@ class EmailRecord(Record):
     subject: str
     body: str
     uploads: list[str]
+    offers: list[Span] = Field(description="The times that the text offers.")
     names: dict[str, str] = Field(description="Display names, by address.")
 
 
@@ -93,6 +94,7 @@ class Reply(Email, SendMail, Action):
             subject=self.subject,
             body=self.body,
             uploads=list(self.uploads),
+            offers=list(self.offers),
             names=display_names(self.sender, *self.recipients),
         )
 
@@ -135,7 +137,17 @@ class Reply(Email, SendMail, Action):
             raise Invalid("the mail needs at least one recipient in To")
         if not edited.body.strip():
             raise Invalid("the mail has no text; to send nothing, ignore the card")
-        return edited
+        return (
+            edited
+            if edited.body == self.body
+            else edited.model_copy(update={"offers": self._offers_in(edited.body, zone, now)})
+        )
+
+    def _offers_in(self, body: str, zone: ZoneInfo, now: datetime) -> tuple[Span, ...]:
+        """Those of an edited text. A time that the draft only confirmed is still no offer."""
+        minutes = round((self.offers[0].end - self.offers[0].start) / timedelta(minutes=1)) if self.offers else None
+        confirmed = set() if self.offers else set(_read_offers(self.body, now, zone, minutes))
+        return tuple(span for span in _read_offers(body, now, zone, minutes) if span not in confirmed)
 
     def warnings_after(self, warnings: Sequence[str], edited: Self) -> Sequence[str]:
         removed_facts = unsupported_facts(self.body, edited.body)
@@ -146,9 +158,9 @@ class Reply(Email, SendMail, Action):
         return fields | ({"after": edited.body} if edited else {})
 
     def reason_to_hold(self, drafted: Proposal, now: datetime) -> str | None:
-        # Once the owner has rewritten the text, it is unknown which times it still offers.
-        as_drafted = isinstance(drafted, Reply) and drafted.body == self.body
-        passed = as_drafted and any(offer.start < now for offer in self.offers)
+        # In the first release, an edit kept the draft's offers, whether or not its text still made them.
+        stale = isinstance(drafted, Reply) and drafted.body != self.body and drafted.offers == self.offers
+        passed = not stale and any(offer.start < now for offer in self.offers)
         return "a time that it offers has passed" if passed else None
 
     def outgoing(self, attempt: Attempt) -> Outgoing:
@@ -159,6 +171,12 @@ class Reply(Email, SendMail, Action):
 
     def trail_note(self, context: "MailContext") -> str:
         return f"The reply was sent to {', '.join(to.email for to in self.recipients)}."
+
+
+def _read_offers(body: str, now: datetime, zone: ZoneInfo, minutes: int | None) -> tuple[Span, ...]:
+    from triage.scheduling.requests import read_offers  # Commands that only list cards do without the reader.
+
+    return read_offers(body, now, zone, minutes)
 
 
 def _sources(context: "MailContext", history: History) -> str:

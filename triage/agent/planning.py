@@ -60,7 +60,7 @@ def _nothing_left(context: MailContext, history: History) -> bool:
 
 
 def _ask(model: Model, context: MailContext, history: History) -> Turn:
-    if context.request and history.steps == 0 and not history.has_acted:
+    if context.request and not context.request.unclear and history.steps == 0 and not history.has_acted:
         with contextlib.suppress(CalendarError):  # the model can still ask, and then the owner is asked
             history.slots = _first_slots(context)
             history.briefed = len(history.slots)
@@ -80,9 +80,7 @@ def _first_slots(context: MailContext) -> list[Span]:
     """Free times for a meeting request, worked out beforehand to save the model a call."""
     assert context.request
     named = [Span(start=start, end=start + timedelta(minutes=context.minutes)) for start in context.request.starts]
-    free = [
-        span for span in named if availability.in_working_hours(context, span) and availability.can_meet(context, span)
-    ]
+    free = [span for span in named if availability.suits(context, span) and availability.can_meet(context, span)]
     return list(
         dict.fromkeys([*free, *availability.slots_near(context, context.request.windows, context.minutes, limit=4)])
     )

@@ -3,7 +3,7 @@
 from triage.actions import actions_of
 from triage.approvals import lifecycle
 from triage.context import availability
-from triage.context.history import History, State
+from triage.context.history import History, State, history_of
 from triage.context.mail import MailContext
 from triage.db import cards
 from triage.domain import Card, CardContent, Decision, Notice, Priority, Proposal, TriageError
@@ -24,7 +24,9 @@ def put(context: MailContext, state: State, offer: CardContent, seen: int | None
     with context.services.db.write(context.services.account) as connection:
         if made := cards.from_origin(connection, origin(state)):
             return made
-        times = [*offer.proposal.offered_times, *offer.proposal.booked_times]
+        # Times that the owner dictated are theirs to offer twice.
+        found = {slot.start for slot in history_of(state).slots}
+        times = [*(span for span in offer.proposal.offered_times if span.start in found), *offer.proposal.booked_times]
         if times and offer.priority < Priority.TROUBLE:
             held = availability.held(connection, context.mail, context.now)
             if not all(is_free(span, held) for span in times):

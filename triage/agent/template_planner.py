@@ -12,9 +12,13 @@ from triage.context.mail import MailContext
 from triage.domain import Span
 from triage.mail.subjects import reply_subject
 from triage.scheduling.calendar import CalendarError
-from triage.scheduling.requests import MeetingRequest, read_times
+from triage.scheduling.requests import MeetingRequest, names_only_times, read_times
 
 AUTHOR = "template"
+UNCLEAR = (
+    "This asks for a meeting, but Triage cannot tell which time is meant by “{words}”. "
+    "Name just the time, such as “Tuesday 16:00”, or write the reply."
+)
 
 Step = tuple[str, dict[str, Any]]
 
@@ -32,7 +36,7 @@ def _steps(context: MailContext, history: History) -> list[Step]:
     booked = history.carried_out("schedule_meeting")
     since_booking = takewhile(lambda call: call is not booked, reversed(list(history.calls())))
     spoken = next((call for call in since_booking if call.words), None)
-    if spoken and spoken.outcome == Outcome.ANSWERED:
+    if spoken and spoken.outcome == Outcome.ANSWERED and (booked or not _settles_the_time(context, spoken)):
         return _reply(context, spoken.words)
     if spoken and (booked or not _about_times(context, spoken)):
         return [_ask("No model is set up, so your feedback cannot be worked in. What should the reply say?")]
@@ -46,6 +50,8 @@ def _steps(context: MailContext, history: History) -> list[Step]:
         return _say(context, template.nudge.format(date=written))
     if context.request is None:
         return [_ask("What should the reply say? Your words are sent as you write them, with greeting and sign-off.")]
+    if context.request.unclear and not (spoken and _named(context, spoken).windows):
+        return [_ask(UNCLEAR.format(words=context.request.unclear))]
     try:
         return _arrange(context, history, _wanted(context, context.request, spoken))
     except CalendarError as error:
@@ -63,6 +69,13 @@ def _about_times(context: MailContext, spoken: Call) -> bool:
     return context.request is not None and bool(named.windows or named.minutes) and not about_wording
 
 
+def _settles_the_time(context: MailContext, spoken: Call) -> bool:
+    """Whether the answer to UNCLEAR is nothing but a time. Anything more is the reply."""
+    if not (context.request and context.request.unclear and _named(context, spoken).windows):
+        return False
+    return names_only_times(spoken.words, context.now, context.owner.zone)
+
+
 def _wanted(context: MailContext, request: MeetingRequest, spoken: Call | None) -> MeetingRequest:
     """The sender's request, with what the owner's feedback changes."""
     if spoken is None:
@@ -77,9 +90,7 @@ def _arrange(context: MailContext, history: History, wanted: MeetingRequest) -> 
     minutes = wanted.minutes or context.habits.meeting_minutes
     for start in wanted.starts:
         span = Span(start=start, end=start + timedelta(minutes=minutes))
-        if availability.can_meet(context, span) and (
-            history.owner_words or availability.in_working_hours(context, span)
-        ):
+        if availability.can_meet(context, span) and (history.owner_words or availability.suits(context, span)):
             return [("schedule_meeting", {"title": _title(context), "start": start.isoformat(), "minutes": minutes})]
     history.slots = availability.slots_near(context, wanted.windows, minutes)
     if not history.slots:

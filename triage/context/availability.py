@@ -1,16 +1,16 @@
 """The owner's free time: the calendar's, less what Triage has booked or offered to others."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
+from memory import WorkingHours
 from triage.db import cards, outbox
 from triage.domain import Mail, Question, Span
 from triage.scheduling.calendar import CalendarError
-from triage.scheduling.facts import facts
-from triage.scheduling.slots import free_slots, is_free
+from triage.scheduling.slots import free_slots, is_free, subtract, working_time
 from triage.scheduling.wording import describe
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 NOTICE = timedelta(hours=2)  # nothing sooner is offered
 HORIZON = timedelta(days=14)
+WAKING_HOURS = WorkingHours(frozenset(range(7)), time(7), time(23))
 _MARGIN = timedelta(hours=4)  # wider than any buffer
 
 
@@ -51,6 +52,19 @@ def in_working_hours(context: "MailContext", span: Span) -> bool:
     return same_day and start.weekday() in hours.days and hours.start <= start.time() and end.time() <= hours.end
 
 
+def _hours(context: "MailContext") -> WorkingHours:
+    """The working hours, unless the request is for a meal or a weekend that lies outside them."""
+    hours, request = context.habits.working_hours, context.request
+    if request and request.social and not working_time(request.windows, hours, context.owner.zone):
+        return WAKING_HOURS
+    return hours
+
+
+def suits(context: "MailContext", span: Span) -> bool:
+    """Whether a time that the sender names may be proposed as it is."""
+    return not subtract([span], working_time([span], _hours(context), context.owner.zone))
+
+
 def slots_within(context: "MailContext", windows: Sequence[Span], minutes: int, limit: int = 3) -> list[Span]:
     earliest = context.now + NOTICE
     ahead = [Span(start=max(window.start, earliest), end=window.end) for window in windows if window.end > earliest]
@@ -60,7 +74,7 @@ def slots_within(context: "MailContext", windows: Sequence[Span], minutes: int, 
         [*_busy(context, ahead), *(context.request.excluded if context.request else ())],
         ahead,
         minutes=minutes,
-        hours=context.habits.working_hours,
+        hours=_hours(context),
         zone=context.owner.zone,
         buffer_minutes=context.habits.buffer_minutes,
         limit=limit,
@@ -86,17 +100,3 @@ def in_words(context: "MailContext", span: Span) -> str:
 def for_model(context: "MailContext", slots: Sequence[Span]) -> str:
     zone = context.owner.zone
     return "\n".join(f"{slot.start.astimezone(zone):%Y-%m-%dT%H:%M} = {in_words(context, slot)}" for slot in slots)
-
-
-def mentioned(context: "MailContext", body: str, slots: Sequence[Span]) -> tuple[Span, ...]:
-    """Those of the slots whose start the text names."""
-    named = facts(body)
-    days = {key for key in named if not key.startswith(("time", "link", "amount"))}
-
-    def is_named(slot: Span) -> bool:
-        start = slot.start.astimezone(context.owner.zone)
-        dates = {key for key in days if key.startswith("date")} or days
-        on_its_day = not dates or bool(dates & {f"date {start.month}-{start.day}", f"weekday {start.weekday()}"})
-        return on_its_day and f"time {start.hour}:{start.minute}" in named
-
-    return tuple(dict.fromkeys(filter(is_named, slots)))

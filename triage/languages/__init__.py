@@ -1,11 +1,10 @@
 """The languages of mail. Each is a pack: one TOML file in this folder, whose keys en.toml explains."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import cast
 
@@ -18,6 +17,7 @@ DEFAULT = "en"
 FOLDER = Path(__file__).parent
 _SAMPLE_CHARS = 1000
 _NO_WORDS = re.compile(r"\{\w+\}|https?://\S+|(?<!\S)\S+@\S+")  # {me} in a sign-off, links and addresses
+_WORD = re.compile(r"[a-zß-ɏ']{1,20}|[^\W\d_]{1,20}")
 _CLEAR_LEAD = 2  # in common words
 _TIME_WORDS = ("days.relative", "days.week", "days.weekday_alone", "times.part_of_day", "meetings.asks")
 
@@ -43,10 +43,12 @@ def register(path: Path) -> Iterator[None]:
     try:
         packs()[pack.code] = pack
         vocabulary.cache_clear()
+        _owners.cache_clear()
         yield
     finally:
         packs.cache_clear()
         vocabulary.cache_clear()
+        _owners.cache_clear()
 
 
 @cache
@@ -61,14 +63,25 @@ def vocabulary_of(text: str) -> Vocabulary:
     return vocabulary(pack.code, *pack.mixes_with)
 
 
+def candidates(text: str) -> list[Vocabulary]:
+    """The text's language, and beside it English and the runner-up where the text may as well be in those."""
+    scores = _scores(_sample(text))
+    best, *others = sorted(scores, key=scores.__getitem__, reverse=True)
+    close = [code for code in others[:2] if scores[code] and scores[best] - scores[code] < _CLEAR_LEAD]
+    english = [DEFAULT] if scores[DEFAULT] >= min(_CLEAR_LEAD, scores[best] - _CLEAR_LEAD) else []
+    codes = dict.fromkeys([best, *close, *english])
+    return [vocabulary(code, *packs()[code].mixes_with) for code in codes if code not in packs()[best].mixes_with]
+
+
 def vocabularies() -> Iterator[Vocabulary]:
     return (vocabulary(pack.code, *pack.mixes_with) for pack in packs().values())
 
 
 def detect(text: str) -> Pack:
-    """The pack that fits the text best. A tie is English."""
+    """The pack that fits the text best. One word, such as the "LA" of "LA trip?", does not outweigh English."""
     scores = _scores(_sample(text))
-    return packs()[max(scores, key=scores.__getitem__)]
+    best = packs()[max(scores, key=scores.__getitem__)]
+    return best if best.script or scores[best.code] > 1 else packs()[DEFAULT]
 
 
 def language_of(text: str) -> str:
@@ -83,9 +96,10 @@ def _sample(text: str) -> str:
 
 def _scores(sample: str) -> dict[str, float]:
     """By code, how many of the language's words the text has. Languages that have a word in common share it."""
-    found = {code: set(vocabulary(code)["cues.common_words"].findall(sample)) for code in packs()}
-    owners = Counter(word for words in found.values() for word in words)
-    scores = {code: sum(1 / owners[word] for word in words) for code, words in found.items()}
+    scores = dict.fromkeys(packs(), 0.0)
+    for word in set(_WORD.findall(sample)):
+        for code in (owners := _owners(word)):
+            scores[code] += 1 / len(owners)
     for code, pack in packs().items():
         if pack.script:
             scores[code] += len(pack.script.findall(sample)) / 2
@@ -94,6 +108,12 @@ def _scores(sample: str) -> dict[str, float]:
         for code in scores:
             scores[code] += sum(vocabulary(code).has(key, sample[:300]) for key in _TIME_WORDS)
     return scores
+
+
+@lru_cache(maxsize=20_000)
+def _owners(word: str) -> tuple[str, ...]:
+    """The languages in which the word is common. Most words of a mail were seen before, and cost no pack anything."""
+    return tuple(code for code in packs() if vocabulary(code).has("cues.common_words", word))
 
 
 def writable(code: str) -> Pack:

@@ -17,7 +17,7 @@ _TABLES = {
     r"meetings\.refers_back": "during|before|after",
     r"days\.week_part": "[0-6]-[0-6]",
     r"times\.(part_of_day|meal)|days\.month_part": r"\d\d?-\d\d?",
-    r"times\.zone": r"\w+(/[\w-]+)+",
+    r"times\.(zone|rare_zone|places)": r"\w+(/[\w-]+)+",
     r"meetings\.(rewrite|spelling)": ".*",
     r"snooze\.unit|days\.(relative|soon|shift|weeks_ahead|ordinal_words)|answers\.ordinal": r"-?\d+",
     r"times\.(\w+_words|fraction|fixed_length)": r"-?\d+",
@@ -59,6 +59,9 @@ class Template(BaseModel):
     date_format: str
     day_format: str
     dash: str
+    time_separator: str = ":"
+    time_suffix: str = ""
+    zone_names: dict[str, str] = {}
     familiar: Familiar | None = None
 
 
@@ -75,6 +78,7 @@ class Pack(BaseModel):
     ascii: bool = False
     accents_optional: bool = False
     next_means_next_week: bool = False
+    twenty_four_hours: bool = False
     mixes_with: list[Literal["en"]] = []
     template: Template | None = None
 
@@ -88,6 +92,11 @@ class Pack(BaseModel):
                 entries = listed.items() if isinstance(listed, dict) else (("", each) for each in listed)
                 found[f"{section}.{key}"] = [(label, pattern) for label, pattern in entries if pattern]
         return found
+
+    @cached_property
+    def weekdays(self) -> list[str]:
+        """Their names, in lower case."""
+        return [name for _, name in self.entries("define.weekday_name") if name.isalpha()]
 
     def entries(self, key: str) -> list[tuple[str, str]]:
         """The key's patterns. Names of weekdays and months come from CLDR, labelled from 1."""

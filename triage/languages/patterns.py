@@ -29,6 +29,9 @@ _NEEDED_GROUPS = {
     "days.nth_of_month": {"nth"},
     "days.week_number": {"number"},
     "times.place_time": {"place"},
+    "times.place_beside": {"place"},
+    "days.listed": {"day"},
+    "meetings.moved_to": {"to"},
     "times.located": {"place"},
     "times.range": {"start", "end"},
     "snooze.delay": {"number", "unit"},
@@ -59,6 +62,9 @@ class Vocabulary(dict[str, re.Pattern[str]]):
         """The key's patterns one by one, with their labels."""
         entries = ((pack, *entry) for pack in self._packs for entry in pack.entries(key))
         return [(label, self._compile(self._expand(pattern, pack, key), key)) for pack, label, pattern in entries]
+
+    def is_table(self, key: str) -> bool:
+        return any(label for pack in self._packs for label, _ in pack.entries(key))
 
     def has(self, key: str, text: str) -> bool:
         return self[key].search(text) is not None

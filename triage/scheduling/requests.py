@@ -1,29 +1,30 @@
-"""Reading a request to meet: whether a mail is one, and how its days and times go together.
+"""Reading a request to meet: whether a mail is one, and for when. What cannot be read is quoted, and never guessed."""
 
-An example: "Tuesday or Thursday afternoon, but not after 4".
-"""
-
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
+from triage import languages
 from triage.domain import Span
-from triage.languages import Vocabulary, groups, vocabulary_of
-from triage.scheduling import expressions
-from triage.scheduling.expressions import DAY, HOUR, WEEK, Days, Hours, Phrase, blank, normalise
+from triage.languages import Vocabulary, vocabulary_of
+from triage.scheduling import intent
+from triage.scheduling.clauses import MOST_CHARACTERS, Clause, clauses, sentences
+from triage.scheduling.days import Days
+from triage.scheduling.doubts import doubtful
+from triage.scheduling.expressions import DAY, WEEK, around
+from triage.scheduling.intent import Role, roles_of
+from triage.scheduling.options import Option, combined, options_of
 from triage.scheduling.slots import in_utc, merge, subtract
+from triage.scheduling.times import MIDNIGHT, Hours, find_meal
+from triage.scheduling.zones import Origin, whereabouts
 
-MOST_CHARACTERS = 5000
-LONGEST_SENTENCE = 500
-MEETING_MINUTES = range(10, 8 * 60 + 1)  # "five minutes" is a figure of speech
+MEETING_MINUTES = range(5, 8 * 60 + 1)
 USUAL_MINUTES = 60
+OFFER_MINUTES = 30
 MOST_DAYS = 62
 HORIZON = timedelta(days=366)
-MOST_OPTIONS = 40
-
-_IT = "\ufffc"  # what a pack's {it} matches
+LONGEST_QUOTATION = 160
 
 
 @dataclass(frozen=True)
@@ -33,269 +34,264 @@ class MeetingRequest:
     starts: tuple[datetime, ...] = ()  # exact times, in the order written; each also has a window
     their_zone: tzinfo | None = None  # a zone that the mail names
     excluded: tuple[Span, ...] = ()  # when they cannot; already cut out of the windows
+    unclear: str = ""  # words about the time that could not be read. With these there are no windows
+    social: bool = False  # a meal or a weekend, which working hours do not limit
 
 
-@dataclass(eq=False)
-class Option:
-    """Days and the hours on them. Either may be empty."""
+def read_request(
+    subject: str, text: str, written: datetime, zone: ZoneInfo, *, likely: bool = False
+) -> MeetingRequest | None:
+    """None unless the sender asks to meet or to have a call. Words like "tomorrow" count from `written`.
 
-    days: list[Days] = field(default_factory=list)
-    hours: list[Hours] = field(default_factory=list)
-    zone: tzinfo | None = None
-    ruled_out: bool = False
-    unknown: bool = False  # it names a date or time that cannot be read
-    hours_first: bool = False  # "3pm on Tuesday"
-    alternative: bool = False  # it follows an "or"
-
-
-def read_request(subject: str, text: str, written: datetime, zone: ZoneInfo) -> MeetingRequest | None:
-    """None unless the sender asks to meet or to have a call. Words like "tomorrow" count from `written`."""
-    words = vocabulary_of(f"{subject}\n{text[:MOST_CHARACTERS]}")
-    text = words["times.my_zone"].sub(f"UTC{written:%z}", text[:MOST_CHARACTERS])
-    text = words["times.your_zone"].sub(zone.key, text)
-    heading, body = _sentences(words, subject), _sentences(words, text)
-    # A reply's subject repeats a question that may be settled by now.
-    fresh = not words.has("meetings.old_subject", normalise(words, subject))
-    fresh = fresh and not any(map(words["meetings.calls_off"].search, body))
-    asked = any(_asks_to_meet(words, sentence) for sentence in ([*heading, *body] if fresh else body))
-    if not asked or not 1970 < written.year < 9000:
+    With `likely`, the mail is known to be about scheduling, and less suffices to make it a request.
+    """
+    if not 1970 < written.year < 9000:
         return None
-    options = _options(words, body, written.date())
-    if fresh and all(option.ruled_out or not option.days for option in options):
-        options = _options(words, [*heading, *body], written.date())
-    return _request(words, options, [*body, *heading], written, zone)
+    subject, text = subject[:300], text[:MOST_CHARACTERS]
+    readings = []
+    for words in languages.candidates(f"{subject}\n{text}"):
+        body = sentences(words, _above_sign_off(words, text))
+        origin = Origin(written, zone, whereabouts(words, "\n".join(body)))
+        title, parts = _clauses(words, sentences(words, subject), origin), _clauses(words, body, origin)
+        readings.append((_amount_read([*title, *parts]), _read_request(words, title, parts, origin, likely=likely)))
+    # The language that reads the most of it decides whether it is a request, unless they read as much.
+    return max(readings, key=lambda reading: (reading[0], reading[1] is not None))[1]
 
 
-def read_times(text: str, written: datetime, zone: ZoneInfo, *, every: bool = False) -> MeetingRequest:
-    """What an answer to an offer names. In the owner's feedback on a meeting, `every` day and time counts."""
-    words = vocabulary_of(text[:MOST_CHARACTERS])
-    body = _sentences(words, text)
-    lengths = (length.value for sentence in body for length in expressions.find_lengths(words, sentence))
-    minutes = next((length for length in lengths if length in MEETING_MINUTES), None)
-    options = _options(words, body, written.date(), answer=True, every=every)
-    return replace(_request(words, options, body, written, zone), minutes=minutes)
+def _amount_read(parts: Sequence[Clause]) -> int:
+    return sum(clause.rest.count("#") for clause in parts)
+
+
+def _read_request(
+    words: Vocabulary, title: list[Clause], parts: list[Clause], origin: Origin, *, likely: bool
+) -> MeetingRequest | None:
+    heading, body = ([*dict.fromkeys(clause.sentence for clause in each)] for each in (title, parts))
+    # A reply's subject repeats a question that may be settled by now.
+    fresh = not any(map(words["meetings.old_subject"].search, heading[:1]))
+    closed = any(words.has(f"meetings.{key}", line) for key in ("calls_off", "no_request", "settled") for line in body)
+    roles, subject_roles = roles_of(parts), roles_of(title)
+    asked = any(intent.asks(words, sentence) for sentence in ([*heading, *body] if fresh and not closed else body))
+    considered = subject_roles | roles if fresh and not closed else roles
+    if not (asked or intent.proposes(considered, "\n".join([*heading, *body]), origin.written.date(), likely=likely)):
+        return None
+    if any(role == Role.OFFERED and clause.names(Days) for clause, role in roles.items()):
+        for clause in title:  # Then the subject can at most add the week, the length or the meal.
+            clause.phrases = [p for p in clause.phrases if fresh and isinstance(p.value, Days) and p.value.week]
+            clause.rest = words["times.time_like"].sub("", clause.rest) if not clause.phrases else clause.rest
+    for clause, role in subject_roles.items():
+        if role == Role.OFFERED and not fresh:
+            subject_roles[clause] = Role.REPLACED
+        elif role == Role.UNPLACED and fresh and clause.other_words <= 1:
+            subject_roles[clause] = Role.OFFERED
+    return _request(subject_roles | roles, origin)
+
+
+def read_times(
+    text: str, written: datetime, zone: ZoneInfo, *, every: bool = False, days: Sequence[date] = ()
+) -> MeetingRequest:
+    """What an answer to an offer names. In the owner's feedback on a meeting, `every` day and time counts.
+
+    A time that is named without a day is on one of `days`.
+    """
+    origin = Origin(written, zone)
+    roles = roles_of(clauses_of(text, origin), answer=True, every=every)
+    lengths = (length.value for clause in roles for length in clause.lengths if every)
+    request = _request(roles, origin, [Days(day, day) for day in days])
+    return replace(request, minutes=next((each for each in lengths if each in MEETING_MINUTES), request.minutes))
+
+
+def read_offers(text: str, written: datetime, zone: ZoneInfo, minutes: int | None = None) -> tuple[Span, ...]:
+    """The times of day that the owner's own text offers. One without an end lasts `minutes`, unless the text says."""
+    origin = Origin(written.astimezone(zone), zone, place=zone)
+    roles = roles_of(clauses_of(text, origin), answer=True)
+    today, length = origin.written.date(), _minutes(roles) or minutes or OFFER_MINUTES
+    options = [option for option in combined(options_of(roles, today), today) if not option.unknown]
+    refused = [span for each in options if each.ruled_out and each.hours for span in _spans(each, today, zone, length)]
+    offers: list[Span] = []
+    for option in options:
+        if option.offered and option.days and all(days.single for days in option.days):
+            timed = replace(option, hours=[hours for hours in option.hours if not hours.open])
+            offers += (
+                _spans(timed, today, option.zone or _named_zone(options, zone) or zone, length) if timed.hours else ()
+            )
+    coming = (span for span in offers if span.end > written and span not in refused)
+    return tuple(
+        dict.fromkeys(Span(start=span.start.astimezone(zone), end=span.end.astimezone(zone)) for span in coming)
+    )
+
+
+def names_only_times(text: str, now: datetime, zone: ZoneInfo) -> bool:
+    return not any(clause.other_words for clause in clauses_of(text, Origin(now.astimezone(zone), zone)))
+
+
+def clauses_of(text: str, origin: Origin) -> list[Clause]:
+    """In the language that reads the most of the text."""
+    text = text[:MOST_CHARACTERS]
+    readings = [
+        _clauses(words, sentences(words, _above_sign_off(words, text)), origin) for words in languages.candidates(text)
+    ]
+    return max(readings, key=_amount_read)
 
 
 def calls_off(text: str) -> bool:
     return vocabulary_of(text).has("meetings.calls_off", text)
 
 
-def rules_out(text: str, words: Vocabulary | None = None) -> bool:
-    words = vocabulary_of(text) if words is None else words
-    return words.has("meetings.rules_out", text) and not words.has("meetings.only_sounds_negative", text)
+def rules_out(text: str) -> bool:
+    return intent.rules_out(vocabulary_of(text), text)
 
 
-def _asks_to_meet(words: Vocabulary, sentence: str) -> bool:
-    clauses = words["meetings.contrast"].split(sentence)
-    return any(words.has("meetings.asks", clause) and not words.has("meetings.calls_off", clause) for clause in clauses)
+def _clauses(words: Vocabulary, lines: Sequence[str], origin: Origin) -> list[Clause]:
+    return [clause for sentence in lines for clause in clauses(words, sentence, origin)]
 
 
-def _is_about_time(words: Vocabulary, sentence: str) -> bool:
-    return words.has("meetings.offers", sentence) or _asks_to_meet(words, sentence)
+def _above_sign_off(words: Vocabulary, text: str) -> str:
+    """Without the signature, whose numbers are not about the meeting, but with a postscript."""
+    lines = text.splitlines()
+    closings = [n for n, line in enumerate(lines) if n > 1 and words["signatures.closing"].fullmatch(line.strip())]
+    end = closings[-1] if closings else len(lines)
+    return "\n".join([*lines[:end], *(line for line in lines[end:] if words.has("signatures.postscript", line))])
 
 
-def _request(
-    words: Vocabulary, options: list[Option], sentences: list[str], written: datetime, zone: ZoneInfo
-) -> MeetingRequest:
-    minutes = _minutes(words, sentences)
-    zones = [found.value for sentence in sentences for found in expressions.find_zones(words, sentence) if found.value]
-    their_zone = min(zones, key=lambda named: named == zone, default=None)
+def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Days] = ()) -> MeetingRequest:
+    written, today = origin.written, origin.written.date()
+    named = options_of(roles, today)
+    _fill_in_days(named, roles, today)
+    options = combined(named, today, usual_days)
+    meals = _at_meals(options, roles)
+    options = meals or options
+    minutes, their_zone = _minutes(roles), _named_zone(named, origin.zone)
+    doubt = doubtful(roles, named, options, origin, zoned=their_zone is not None)
 
-    ahead = in_utc(written, written + HORIZON)
-    wanted, excluded, starts = [], [], []
+    ahead, length = in_utc(written, written + HORIZON), timedelta(minutes=minutes or USUAL_MINUTES)
+    spans = {each: [*_spans(each, today, each.zone or their_zone or origin.zone, minutes)] for each in options}
+    excluded = merge([span for option in options if option.ruled_out for span in spans[option]])
+    wanted: list[Span] = _from_now(roles, written, length) if not any(each.offered for each in options) else []
+    slots = list(wanted)
+    whole = minutes is None and any(clause.has("meetings.whole_range") for clause in roles)
+    longest = timedelta(minutes=MEETING_MINUTES[-1]) if whole else length
+    for option in (option for option in options if option.offered):
+        exact = bool(option.hours) and not any(hours.open for hours in option.hours)
+        coming = [span for span in spans[option] if span.overlaps(ahead)]
+        left = subtract(coming, excluded)
+        # "I'm away until Thursday. Shall we say Thursday at 3?"
+        if not left and not any(span in excluded for span in coming):
+            left = coming
+        for span in coming:
+            # "10:00-10:30" is a slot, whereas "2 to 5" leaves a choice.
+            if exact and span.end - span.start <= longest and (option.days or option.hours[0].end is None):
+                if span.start >= ahead.start and not subtract([span], left):
+                    slots.append(span)
+                else:
+                    left = subtract(left, [span])
+        wanted += [Span(start=max(span.start, ahead.start), end=span.end) for span in left]
+    windows = merge(wanted)
+    if not windows:  # All that it offers has passed, or is ruled out.
+        doubt = doubt or next((option.clause for option in options if option.offered), None)
+    if doubt:
+        return MeetingRequest(minutes, unclear=doubt.sentence[:LONGEST_QUOTATION].replace("№", "#"))
+    ranges = {slot.end - slot.start for slot in slots if any(h.end for o in options if o.offered for h in o.hours)}
+    if minutes is None and len(ranges) == 1 and merge(slots) == windows:
+        minutes = round(ranges.pop() / timedelta(minutes=1))
+    weekend = bool(windows) and all(window.start.astimezone(origin.zone).weekday() > 4 for window in windows)
+    starts = tuple(dict.fromkeys(slot.start for slot in slots))
+    left_out = tuple(subtract(excluded, windows))
+    return MeetingRequest(minutes, tuple(windows), starts, their_zone, left_out, social=bool(meals) or weekend)
+
+
+def _fill_in_days(options: list[Option], roles: dict[Clause, Role], today: date) -> None:
+    """A request that names no day may point to one: "I fly on the 9th. Can we meet before then?"."""
+    if any(option.offered and (option.days or option.unknown) for option in options):
+        return
+    order = list(roles)
+    for index, clause in enumerate(order):
+        side = clause.words.label("meetings.refers_back", clause.text) if roles[clause] == Role.OFFERED else ""
+        earlier = [option for option in options if option.days and order.index(option.clause) <= index]
+        if not side and clause.has("meetings.prompt"):  # "I'd like you there on Monday at 3. Does that work?"
+            side, earlier = "during", [option for option in earlier if option.role != Role.OTHER and option.hours]
+        if side and earlier and earlier[-1].days[-1].last >= today:
+            source = earlier[-1]
+            if side != "during":
+                days = replace(source.days[0 if side == "before" else -1], bound=side, loose=False)
+                options.insert(options.index(source) + 1, Option(clause, Role.OFFERED, [days]))
+            elif not source.ruled_out:
+                source.role = Role.OFFERED
+            if source.role == Role.UNPLACED:
+                source.role = Role.OTHER
+            return
     for option in options:
-        for span, exact in _spans(option, written.date(), option.zone or their_zone or zone, minutes):
-            if option.ruled_out:
-                excluded.append(span)
-            elif span.overlaps(ahead) and not (exact and span.start < ahead.start):
-                wanted.append(Span(start=max(span.start, ahead.start), end=span.end))
-                starts += [span.start] if exact else []
-    windows = subtract(wanted, excluded)
-    starts = [start for start in dict.fromkeys(starts) if any(w.start <= start < w.end for w in windows)]
-    return MeetingRequest(minutes, tuple(windows), tuple(starts), their_zone, tuple(merge(excluded)))
+        if option.role == Role.PRESENT:
+            option.role = Role.OFFERED
 
 
-def _sentences(words: Vocabulary, text: str) -> list[str]:
-    text = normalise(words, text[:MOST_CHARACTERS]).replace("\r", "")
-    text = words["meetings.soft_break"].sub(" ", words["meetings.pleasantry"].sub("", text))
-    return [part.strip()[:LONGEST_SENTENCE] for part in words["meetings.sentence_end"].split(text) if part.strip()]
+def _meal_in(clause: Clause) -> Hours | None:
+    return find_meal(clause.words, clause.words["meetings.topic"].sub("", clause.rest))
 
 
-def _minutes(words: Vocabulary, sentences: Sequence[str]) -> int | None:
-    for sentence in sorted(sentences, key=lambda sentence: not _asks_to_meet(words, sentence)):
-        if _is_about_time(words, sentence) or words.has("meetings.about_length", sentence):
-            for length in expressions.find_lengths(words, sentence):
-                delay = words.has("times.delay", sentence[: length.start] + _IT + sentence[length.end :])
-                if length.value in MEETING_MINUTES and not delay:
-                    return length.value
-    return None
+def _at_meals(options: list[Option], roles: dict[Clause, Role]) -> list[Option] | None:
+    """The options at the hours of the meal in their clause, or else in the request. None if it names no meal."""
+    meals = {clause: meal for clause, role in roles.items() if role == Role.OFFERED and (meal := _meal_in(clause))}
+    if not meals:
+        return None
+    clause, usual = list(meals.items())[-1]
+    if not any(option.offered for option in options):
+        return [*options, Option(clause, Role.OFFERED, hours=[usual])]
+    result = []
+    for option in options:
+        # A subject's "Lunch" says nothing about a "coffee at 9" in the text.
+        other = option.clause not in meals and option.hours and option.clause.has("meetings.meeting_word")
+        meal = meals.get(option.clause, usual)
+        hours = [each.near(meal) for each in option.hours] or [meal]
+        result.append(replace(option, hours=hours) if option.offered and not other else option)
+    return result
 
 
-def _spans(option: Option, today: date, zone: tzinfo, minutes: int | None) -> Iterator[tuple[Span, bool]]:
-    """Each stretch that the option covers, and whether it starts at an exact time."""
+def _from_now(roles: dict[Clause, Role], written: datetime, length: timedelta) -> list[Span]:
+    starts = [
+        written + timedelta(minutes=each.value)
+        for clause, role in roles.items()
+        for each in clause.lengths
+        if role == Role.OFFERED and each.value and clause.words.has("times.from_now", around(clause.rest, each))
+    ]
+    return [in_utc(start, start + length) for start in starts[:1]]
+
+
+def _named_zone(options: Sequence[Option], own: ZoneInfo) -> tzinfo | None:
+    """The zone of the times that name none: that of another offer, or one that stands alone ("I'm on Eastern time")."""
+    zones = [each.zone for each in options if each.zone and (each.offered or not (each.days or each.hours))]
+    return min(zones, key=lambda zone: zone == own, default=None)
+
+
+def _minutes(roles: dict[Clause, Role]) -> int | None:
+    """The length that a request names, or else that a sentence beside it does."""
+    found = []
+    for clause, role in roles.items():
+        words = clause.words
+        beside = clause.has("meetings.about_length") or clause.other_words <= 1 or clause.has("meetings.prompt")
+        if role == Role.OFFERED or (beside and not clause.has("meetings.past") and not clause.phrases):
+            found += [
+                (not intent.asks(words, clause.sentence), length.value)
+                for length in clause.lengths
+                if length.value in MEETING_MINUTES and not words.has("times.delay", around(clause.text, length))
+            ]
+    return min(found, key=lambda each: each[0])[1] if found else None
+
+
+def _spans(option: Option, today: date, zone: tzinfo, minutes: int | None) -> Iterator[Span]:
     for day in _dates(option, today)[:MOST_DAYS]:
         midnight = datetime.combine(day, time(), zone)
-        for hours in option.hours or [Hours(0 * HOUR, DAY)]:
+        for hours in option.hours or [Hours(MIDNIGHT, DAY)]:
             start = (midnight + hours.start).astimezone(UTC)
             end = midnight + hours.end if hours.end else start + timedelta(minutes=minutes or USUAL_MINUTES)
-            # "10:00-10:30" is a slot, whereas "2 to 5" leaves a choice.
-            fits = end - start <= timedelta(minutes=minutes or USUAL_MINUTES)
-            yield in_utc(start, end), fits and bool(option.days or hours.end is None)
+            yield in_utc(start, end)
 
 
 def _dates(option: Option, today: date) -> list[date]:
     if option.days:
         first, last = today - DAY, today + HORIZON
-        runs = [(max(days.first, first), min(days.last, last)) for days in option.days]
+        meant = [days.meant(today, 3 * WEEK if option.ruled_out else WEEK) for days in option.days]
+        runs = [(max(days.first, first), min(days.last, last)) for days in meant]
         return [start + DAY * n for start, end in runs for n in range((end - start).days + 1)]
     # A clock time alone is today's; "mornings are best" holds for the coming days.
     lasting = all(hours.end for hours in option.hours)
-    return [today + DAY * n for n in range(14 if lasting else 1)]
-
-
-def _options(
-    words: Vocabulary, sentences: Sequence[str], today: date, *, answer: bool = False, every: bool = False
-) -> list[Option]:
-    """The times that the sentences offer, rule out or in an `answer` accept. `every` adds those of other business."""
-    options: list[Option] = []
-    for sentence in sentences:
-        clauses = words["meetings.clause_start"].split(_simplified(words, sentence, today))
-        about_time = every or _is_about_time(words, sentence)
-        for rest, found in (_clause(words, clause, today) for clause in clauses):
-            negative = rules_out(rest, words)
-            aside = len(clauses) > 1 and words.has("meetings.own_statement", rest) and not _is_about_time(words, rest)
-            meant = (about_time and not aside) or (answer and words.has("meetings.accepts", rest))
-            # Next to nothing is left of a line in a list of times.
-            bare = len(re.sub(r"[\W\d]", "", words["meetings.filler"].sub("", rest))) <= 3
-            if negative or meant or bare:
-                options += [replace(option, ruled_out=negative) for option in _share_hours(found)]
-    options = _share_days(_settle_weeks(options[:MOST_OPTIONS], today))
-    return [option for option in options if not option.unknown and (option.days or option.hours)]
-
-
-def _simplified(words: Vocabulary, sentence: str, today: date) -> str:
-    """The sentence without the time that a meeting moves from, or the topic that follows its day."""
-    sentence = words["meetings.rewrite"].sub(
-        lambda match: groups(match).get("keep", "") + words.label("meetings.rewrite", match.string, match.start()),
-        sentence,
-    )
-    topic = words["meetings.topic"].search(sentence)
-    if topic and expressions.find_days(words, sentence[: topic.start()], today):
-        return sentence[: topic.start()] + sentence[topic.end() :]
-    return sentence
-
-
-def _clause(words: Vocabulary, text: str, today: date) -> tuple[str, list[Option]]:
-    """The clause without its days and times, and those as alternatives."""
-    days = _find_runs(words, text, today)
-    zones = expressions.find_zones(words, text)
-    times = expressions.find_times(words, blank(blank(text, days), zones))
-    rest = blank(blank(blank(text, days), zones), times)
-    phrases: list[Phrase[Days | None] | Phrase[Hours | None] | Phrase[tzinfo | None]] = [*days, *times, *zones]
-    options: list[Option] = []
-    end = 0
-    for phrase in sorted(phrases, key=lambda phrase: phrase.start):
-        gap, end, value = text[end : phrase.start], phrase.end, phrase.value
-        if isinstance(value, tzinfo):
-            if options and options[-1].zone is None:
-                options[-1].zone = value
-            continue
-        one_day = isinstance(value, Days) and value.first == value.last
-        if words.has("meetings.possessive", text[end:]) or (one_day and words.has("meetings.other_business", gap)):
-            continue
-        restated = bool(options and options[-1].zone and options[-1].hours) and isinstance(value, Hours)
-        if not options or restated or words.has("meetings.next_option", gap):
-            options.append(Option(hours_first=isinstance(value, Hours), alternative=words.has("meetings.or", gap)))
-        if isinstance(value, Days):
-            options[-1].days.append(value)
-        elif isinstance(value, Hours):
-            options[-1].hours.append(value)
-        else:
-            options[-1].unknown = True
-    for option in options:  # "afternoon at 3" means 3
-        option.hours = [hours for hours in option.hours if not hours.vague] or option.hours
-    return rest, options
-
-
-def _find_runs(words: Vocabulary, text: str, today: date) -> list[Phrase[Days | None]]:
-    """Read "Tuesday to Thursday", "before Friday" and "the week of 9 March" as runs of days."""
-    joined: list[Phrase[Days | None]] = []
-    for phrase in expressions.find_days(words, text, today):
-        days, previous = phrase.value, joined[-1] if joined else None
-        before, after = text[previous.end if previous else 0 : phrase.start], text[phrase.end :]
-        if days is None:
-            joined.append(phrase)
-        elif previous and previous.value and words.has("days.run", text[: previous.start] + _IT + before + _IT):
-            first = previous.value.first
-            last = days.last + WEEK if days.loose and days.last < first else days.last
-            joined[-1] = Phrase(previous.start, phrase.end, Days(first, last, loose=previous.value.loose))
-        else:
-            match words.label("days.context", before + _IT + after):
-                case "week_of":
-                    days = expressions.week_of(days.first)
-                case "before":
-                    days = Days(today, days.first - DAY)
-                case "by":
-                    days = Days(today, days.last)
-                case "after":
-                    days = Days(days.last + DAY, days.last + WEEK)
-                case "onwards":
-                    days = Days(days.first, days.last + WEEK)
-            joined.append(replace(phrase, value=days))
-    return joined
-
-
-def _share_hours(options: list[Option]) -> list[Option]:
-    """Give Tuesday its hours in "Tuesday or Thursday afternoon", and Thursday in "3pm on Tuesday or Thursday"."""
-    for index, option in enumerate(options):
-        if option.days and not option.hours:
-            leading = [other for other in options[:index] if other.hours][-1:]
-            trailing = [other for other in options[index + 1 :] if other.hours][:1]
-            for other in leading + trailing:
-                if other.days and other.hours_first == (other in leading) and not option.days[-1].week:
-                    option.hours, option.zone = other.hours, other.zone
-    return options
-
-
-def _settle_weeks(options: list[Option], today: date) -> list[Option]:
-    """Put the weekdays of "next week, say Tuesday" and "Tuesday or Thursday next week" in that week."""
-    for index, option in enumerate(options):
-        week = next((days for days in option.days if days.week), None)
-        if week is None or week.week is None:
-            continue
-        # With "Friday or next week", the week is an alternative to the weekday and says nothing about it.
-        beside = any(days.loose for days in option.days)
-        after_weekday = beside and not option.days[0].week
-        earlier = [other for other in options[:index] if after_weekday or (other.ruled_out and not option.ruled_out)]
-        later = options[index + 1 :]
-        if option.ruled_out or (later and later[0].alternative and not beside):
-            later = []
-        for other in [*earlier, option, *later]:
-            if other in later and any(days.week for days in other.days):
-                break
-            for position, days in enumerate(other.days):
-                if days.loose and (first := expressions.in_week(days, week.week).first) >= today:
-                    other.days[position] = Days(first, first + (days.last - days.first))
-                    beside |= other.ruled_out == option.ruled_out
-        if beside:
-            option.days.remove(week)
-    return options
-
-
-def _share_days(options: list[Option]) -> list[Option]:
-    """Give hours that stand alone their days: "Tuesday at 2 or 4", "Can we meet Tuesday? 3pm suits me"."""
-    dated = [(index, option) for index, option in enumerate(options) if option.days or option.unknown]
-    narrowed: list[Option] = []
-    for index, option in enumerate(options):
-        if option.days or not option.hours:
-            continue
-        earlier = [other for at, other in dated if at < index and (option.ruled_out or not other.ruled_out)]
-        later = [other for at, other in dated if at > index and not other.ruled_out]
-        sources = earlier[-1:] or later[:1]
-        if sources and not sources[0].hours:  # "Tuesday or Thursday? Mornings are best"
-            sources = [other for other in earlier or later if not other.hours and other not in narrowed] or sources
-        option.days = [days for source in sources for days in source.days]
-        option.unknown |= any(source.unknown for source in sources)
-        if not option.ruled_out:
-            narrowed += [source for source in sources if not source.hours]
-    return [option for option in options if option not in narrowed]
+    return [today + DAY * n for n in range(14 if lasting else 1)] if option.hours else []

@@ -60,7 +60,7 @@ def free_slots(
     """Times to offer, in order: soon, round, and on different days and at different hours where possible."""
     if minutes <= 0:
         raise TriageError("a meeting must last at least a minute")
-    gaps = subtract(_working_time(windows, hours, zone), [_padded(span, buffer_minutes) for span in busy])
+    gaps = subtract(working_time(windows, hours, zone), [_padded(span, buffer_minutes) for span in busy])
     candidates = [slot for gap in gaps for slot in _round_slots(gap, timedelta(minutes=minutes), zone)]
     chosen: list[Span] = []
     while candidates and len(chosen) < limit:
@@ -86,7 +86,7 @@ def _padded(span: Span, minutes: int) -> Span:
     return Span(start=span.start.astimezone(UTC) - margin, end=span.end.astimezone(UTC) + margin)
 
 
-def _working_time(windows: Sequence[Span], hours: WorkingHours, zone: ZoneInfo) -> list[Span]:
+def working_time(windows: Sequence[Span], hours: WorkingHours, zone: ZoneInfo) -> list[Span]:
     parts = []
     for window in merge(windows):
         day = window.start.astimezone(zone).date() - DAY  # a night shift starts the day before

@@ -7,7 +7,10 @@ from zoneinfo import ZoneInfo
 from triage.domain import THREAD_MOVES, TriageError
 from triage.languages import Vocabulary, groups, vocabularies
 from triage.scheduling import expressions
-from triage.scheduling.expressions import DAY, HOUR, Days, Hours, blank
+from triage.scheduling.days import Days, find_days
+from triage.scheduling.expressions import DAY, HOUR, blank
+from triage.scheduling.times import SAME_TIME, Hours, find_lengths, find_times
+from triage.scheduling.zones import Origin, find_zones
 
 EXAMPLES = 'try "tomorrow 9am", "monday", "in 2 hours", "3d", "next week", "2027-01-04 14:00" or "thread moves"'
 MORNING, AFTERNOON = 9 * HOUR, 14 * HOUR
@@ -20,10 +23,10 @@ def parse_when(text: str, now: datetime, zone: ZoneInfo) -> datetime:
     shown = repr(text.strip()[:LONGEST_TEXT])
     now = now.astimezone(UTC)
     moment = None
+    if re.search(r"(?<![\d/])(0?[1-9]|1[0-2])/(?!\1\b)(0?[1-9]|1[0-2])\b", text) and text.isascii():
+        raise TriageError(f"cannot tell the day from the month in {shown}; {EXAMPLES}")
     # So few words do not show their language, but only one that understands them all gives a moment.
     for words in vocabularies():
-        if "/" in text and words.each("days.day_first"):  # 3/4 does not show that the owner puts the day first.
-            continue
         typed = words["snooze.until"].sub("", expressions.normalise(words, text.strip()))
         if words["snooze.thread_moves"].fullmatch(typed):
             return THREAD_MOVES
@@ -40,7 +43,7 @@ def parse_when(text: str, now: datetime, zone: ZoneInfo) -> datetime:
 
 def _after(words: Vocabulary, text: str, now: datetime, zone: ZoneInfo) -> datetime | None:
     """Hours are counted as they pass; days keep the time on the clock when it changes."""
-    lengths = expressions.find_lengths(words, text)
+    lengths = find_lengths(words, text)
     if lengths and _only_filler(words, blank(text, lengths)):
         return now + timedelta(minutes=sum(length.value or 0 for length in lengths))
     if match := words["snooze.delay"].fullmatch(text):
@@ -51,15 +54,15 @@ def _after(words: Vocabulary, text: str, now: datetime, zone: ZoneInfo) -> datet
 
 def _at(words: Vocabulary, text: str, now: datetime, zone: ZoneInfo) -> datetime | None:
     today = now.astimezone(zone).date()
-    days = expressions.find_days(words, text, today)
-    times = expressions.find_times(words, rest := blank(text, days), office_hours=not re.search(r"\d:\d\d", text))
-    zones = expressions.find_zones(words, rest := blank(rest, times))
+    days = find_days(words, text, today)
+    times = find_times(words, rest := blank(text, days), office_hours=not re.search(r"\d:\d\d", text))
+    zones = find_zones(words, rest := blank(rest, times), Origin(now.astimezone(zone), zone, zone))
     if not (days or times) or not _only_filler(words, blank(rest, zones)):
         return None
     named = [phrase.value for phrase in days if phrase.value]
     hours = sorted((phrase.value for phrase in times if phrase.value), key=lambda hours: hours.vague)
     unreadable = len(named) < len(days) or len(hours) < len(times) or not all(phrase.value for phrase in zones)
-    if unreadable or sum(not part.vague for part in hours) > 1:
+    if unreadable or SAME_TIME in hours or sum(not part.vague for part in hours) > 1:
         return None
     if not (day := _one_day(named) if named else Days(today, today + DAY)):
         return None
@@ -74,7 +77,7 @@ def _one_day(named: list[Days]) -> Days | None:
     if len(named) == 1:
         return named[0]
     weekday, week = sorted(named, key=lambda days: not days.loose)[:2]
-    return expressions.in_week(weekday, week.week) if len(named) == 2 and weekday.loose and week.week else None
+    return weekday.in_week(week.week) if len(named) == 2 and weekday.loose and week.week else None
 
 
 def _time_of(hours: Hours) -> timedelta:

@@ -1,0 +1,155 @@
+"""What a mail's sentences do: ask to meet, offer times, rule them out, or speak of something else."""
+
+from collections.abc import Sequence
+from datetime import date
+from enum import Enum, auto
+from itertools import groupby
+
+from triage.languages import Vocabulary
+from triage.scheduling.clauses import Clause
+from triage.scheduling.days import Days
+from triage.scheduling.times import Hours
+
+FEW_WORDS = 4
+
+
+class Role(Enum):
+    """What a clause does with its days and times."""
+
+    OFFERED = auto()
+    RULED_OUT = auto()
+    PRESENT = auto()  # "I'm in Boston next week", which is an offer only if there is no other
+    REPLACED = auto()  # the time that a meeting had
+    OTHER = auto()  # a deadline, the past, opening hours
+    UNPLACED = auto()  # nothing shows which of these
+
+
+def asks(words: Vocabulary, text: str) -> bool:
+    """Whether a sentence or a clause asks to meet in so many words."""
+    parts = (part for part in words["meetings.contrast"].split(text) if words.has("meetings.asks", part))
+    return any(
+        not words.has("meetings.calls_off", part) and not words.has("meetings.no_request", part) for part in parts
+    )
+
+
+def rules_out(words: Vocabulary, text: str) -> bool:
+    return words.has("meetings.rules_out", words["meetings.only_sounds_negative"].sub(" ", text))
+
+
+def is_question(words: Vocabulary, sentence: str) -> bool:
+    return "?" in sentence or words.has("cues.question", f". {sentence.lower()}")
+
+
+def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool) -> bool:
+    """Whether times are put forward for a meeting, in words that no pack foresees: "Tomorrow 11 or 4?"."""
+    if not roles:
+        return False
+    words = next(iter(roles)).words
+    live = {
+        clause: role
+        for clause, role in roles.items()
+        if role not in (Role.RULED_OUT, Role.OTHER) and not words.has("meetings.no_request", clause.sentence)
+    }
+    about_meeting = likely or words.has("meetings.meeting_word", mail)
+    settled = words.has("meetings.settled", mail)
+    # "Does that work?", "Which suits you?", "ok?"
+    prompts = [clause for clause in live if not clause.names_a_time(today) and _prompts(clause)]
+    timed = [clause for clause in live if clause.names_a_time(today)]
+    for clause in timed:
+        question, suggests = is_question(words, clause.sentence), clause.has("meetings.suggests")
+        if settled and not question:
+            continue
+        hours, free = clause.names(Hours), clause.has("meetings.availability")
+        anew = words.has("meetings.meeting_word", words["meetings.known_meeting"].sub(" ", clause.sentence))
+        if prompts and (about_meeting or hours):
+            return True
+        if live[clause] != Role.OFFERED:
+            continue
+        brief = clause.other_words <= (FEW_WORDS if about_meeting else 0) and not clause.has("meetings.known_meeting")
+        if question and (anew or free or brief or (suggests and (hours or clause.other_words <= FEW_WORDS))):
+            return True
+        if free and (about_meeting or (hours and clause.has("meetings.own_statement"))):
+            return True
+        choice = clause.has("meetings.or") or sum(each.bare for each in timed) > 1
+        if about_meeting and (suggests or (choice and brief) or (likely and clause.bare)):
+            return True
+    return likely and any(_names_a_meeting(clause) and _is_prompt(clause) for clause in live)
+
+
+def _is_prompt(clause: Clause) -> bool:
+    return is_question(clause.words, clause.sentence) or clause.has("meetings.suggests")
+
+
+def _prompts(clause: Clause) -> bool:
+    return clause.has("meetings.prompt") or (
+        is_question(clause.words, clause.text) and clause.has("meetings.availability")
+    )
+
+
+def is_firm(clause: Clause) -> bool:
+    """Whether the clause surely offers its times, and does not just sound as if it did."""
+    words = clause.words
+    if clause.bare or clause.has("meetings.availability") or clause.has("meetings.or"):
+        return True
+    return is_question(words, clause.sentence) or asks(words, clause.sentence)
+
+
+def roles_of(clauses: Sequence[Clause], *, answer: bool = False, every: bool = False) -> dict[Clause, Role]:
+    """An `answer` may accept a time too. With `every`, whatever is not ruled out is offered."""
+    roles: dict[Clause, Role] = {}
+    for _, parts in groupby(clauses, key=lambda clause: clause.sentence):
+        last: Role | None = None
+        for clause in parts:
+            role = _role(clause, answer=answer)
+            if clause.has("meetings.except") and last == Role.RULED_OUT:  # "I'm booked on Monday except at 3"
+                role = Role.OFFERED
+            if every and role not in (Role.RULED_OUT, Role.REPLACED):
+                role = Role.OFFERED
+            roles[clause] = last = role
+    return roles
+
+
+def _role(clause: Clause, *, answer: bool) -> Role:
+    words = clause.words
+    if clause.replaced:
+        return Role.REPLACED
+    if asks(words, clause.text) and not clause.has("meetings.except"):
+        return Role.OFFERED
+    available = clause.has("meetings.availability")
+    if clause.has("meetings.past") or clause.has("meetings.no_request") or _opening_hours(clause):
+        return Role.OTHER
+    if clause.has("meetings.other_matter") and not available and not _names_a_meeting(clause):
+        return Role.OTHER
+    if rules_out(words, clause.rest):
+        return Role.RULED_OUT
+    if clause.has("meetings.calls_off"):
+        return Role.REPLACED
+    if clause.has("meetings.aside"):
+        return Role.UNPLACED
+    if available or clause.bare or clause.has("meetings.offers") or clause.has("meetings.suggests"):
+        return Role.OFFERED
+    if answer and clause.has("meetings.accepts"):
+        return Role.OFFERED
+    question = is_question(words, clause.text)
+    if clause.has("meetings.present") and not question:
+        return Role.PRESENT
+    if question or _names_a_meeting(clause):
+        return Role.OFFERED
+    if clause.other_words <= FEW_WORDS and not clause.has("meetings.own_statement"):
+        in_request = asks(words, clause.sentence) or is_question(words, clause.sentence)
+        at_a_time = any(isinstance(phrase.value, Hours) and not phrase.value.open for phrase in clause.phrases)
+        if (in_request and clause.other_words < 3) or (clause.opens_with_time and (in_request or at_a_time)):
+            return Role.OFFERED
+    return Role.REPLACED if clause.has("meetings.known_meeting") else Role.UNPLACED
+
+
+def _names_a_meeting(clause: Clause) -> bool:
+    return clause.words.has("meetings.meeting_word", clause.words["meetings.known_meeting"].sub(" ", clause.text))
+
+
+def _opening_hours(clause: Clause) -> bool:
+    """A signature's "Mon-Fri 9-5"."""
+    runs = [phrase.value for phrase in clause.phrases if isinstance(phrase.value, Days) and phrase.value.loose]
+    week = any(days.first.weekday() == 0 and days.last.weekday() >= 3 for days in runs)
+    personal = clause.has("meetings.own_statement") or rules_out(clause.words, clause.rest)
+    return week and not personal and not is_question(clause.words, clause.sentence)

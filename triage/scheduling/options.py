@@ -1,0 +1,338 @@
+"""How the days and times of a text go together: "Tuesday or Thursday afternoon next week, but not after 4"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, tzinfo
+from itertools import pairwise
+
+from triage.scheduling.clauses import Clause, Named
+from triage.scheduling.days import Days, monday_of
+from triage.scheduling.expressions import DAY, WEEK
+from triage.scheduling.intent import Role, is_firm
+from triage.scheduling.times import SAME_TIME, Hours
+
+MOST_OPTIONS = 40
+
+
+@dataclass(eq=False)
+class Option:
+    """Days and the hours on them. Either may be empty."""
+
+    clause: Clause
+    role: Role
+    days: list[Days] = field(default_factory=list)
+    hours: list[Hours] = field(default_factory=list)
+    zone: tzinfo | None = None
+    unknown: bool = False  # it names a date, time or zone that cannot be read
+    hours_first: bool = False  # "3pm on Tuesday"
+    alternative: bool = False  # it follows an "or"
+    opener: str = ""  # the text between it and the option before
+
+    @property
+    def offered(self) -> bool:
+        return self.role == Role.OFFERED
+
+    @property
+    def ruled_out(self) -> bool:
+        return self.role == Role.RULED_OUT
+
+
+def options_of(roles: dict[Clause, Role], today: date) -> list[Option]:
+    """Every option that the clauses name, with the days of each in their weeks."""
+    options = [option for clause, role in roles.items() for option in _in_clause(clause, role)][:MOST_OPTIONS]
+    for option in options:
+        if option.days and not option.hours and all(days.last < today and not days.bound for days in option.days):
+            option.role = Role.OTHER
+    _settle_weekdays(options, today)
+    _settle_weeks(options, today)
+    _step_over_absences(options, today)
+    firm = [option for option in options if option.offered and option.days and is_firm(option.clause)]
+    for index, option in enumerate(options):
+        # Beside a firm offer, a weak one can only narrow it: "Monday at 3? We hope to be done by Friday".
+        weak = firm and option.offered and option.days and option not in firm
+        if weak and (option.days[0].bound or not any(_lies_within(option, wide, today) for wide in firm)):
+            option.role = Role.UNPLACED
+        if SAME_TIME in option.hours:
+            earlier = [other for other in options[:index] if other.hours and not other.hours[0].open]
+            option.hours, option.unknown = earlier[-1].hours if earlier else [], option.unknown or not earlier
+    return [option for option in options if option.days or option.hours or option.unknown or option.zone]
+
+
+def _in_clause(clause: Clause, role: Role) -> list[Option]:
+    words, options, end = clause.words, list[Option](), 0
+    for phrase in clause.phrases:
+        gap, end, value = clause.rest[end : phrase.start], phrase.end, phrase.value
+        last = options[-1] if options else None
+        own = Role.OTHER if _is_other_business(clause, phrase, gap, last) else role
+        if last and last.role == Role.OTHER and isinstance(value, Hours) and len(gap) <= 4:
+            own = Role.OTHER
+        if last and isinstance(value, tzinfo) and not last.zone and not words.has("meetings.or", gap):
+            last.zone = value
+            continue
+        if last is None or own != last.role or words.has("meetings.next_option", gap) or _is_full(last, phrase, gap):
+            alternative = words.has("meetings.or", gap)
+            options.append(last := Option(clause, own, alternative=alternative, opener=gap))
+        if isinstance(value, Days):
+            last.days.append(value)
+        elif isinstance(value, Hours):
+            last.hours_first |= not last.days
+            last.hours.append(value)
+        elif value:
+            last.zone = value
+        else:
+            last.unknown = True
+    options = _without_restatements(options)
+    for option in options:
+        option.hours = narrowed(option.hours)
+    return list(_with_excepted_week(_share_hours(options)))
+
+
+def _is_other_business(clause: Clause, phrase: Named, gap: str, last: Option | None) -> bool:
+    """The days of "Friday's launch", "the report due Friday" and "Monday, to prepare for the launch on Friday"."""
+    words, value = clause.words, phrase.value
+    if isinstance(value, tzinfo):
+        return False
+    if words.has("meetings.possessive", clause.rest[phrase.end :]):
+        return True
+    wide = isinstance(value, Days) and value.first != value.last
+    if not wide and not isinstance(value, Hours) and words.has("meetings.other_business", gap):
+        return True
+    complete = last and last.days and last.hours and not last.hours[0].open
+    apart = words.language.spaces and len(re.findall(r"\w+", words["meetings.filler"].sub("", gap))) > 1
+    if complete and apart and not words.has("meetings.next_option", gap):
+        return True  # "Monday at 9 before the client comes at 10"
+    in_topic = any(
+        topic.start() < phrase.start < topic.end() for topic in words["meetings.topic"].finditer(clause.rest)
+    )
+    if not in_topic or last is None or isinstance(value, Hours) or words.has("meetings.or", gap[-8:]):
+        return False
+    return not (isinstance(value, Days) and value.loose and any(days.week for days in last.days))
+
+
+def _is_full(option: Option, phrase: Named, gap: str) -> bool:
+    """Whether the phrase starts another option though nothing parts them: "Tue 10am Wed 2pm", "3pm (9am ET)"."""
+    if isinstance(phrase.value, Days):
+        return bool(option.days and option.hours and not option.hours_first and not phrase.value.week)
+    if isinstance(phrase.value, Hours):
+        timed = any(not hours.open for hours in option.hours) and not phrase.value.vague
+        return timed and bool(option.zone or "(" in gap or (option.hours_first and option.days))
+    return isinstance(phrase.value, tzinfo)
+
+
+def _without_restatements(options: list[Option]) -> list[Option]:
+    """Of one time in two zones, as in "3pm (9am ET)" and "9am ET / 15:00 CET", the first with a zone counts."""
+    kept: list[Option] = []
+    for option in options:
+        last = kept[-1] if kept else None
+        if last and last.hours and option.hours and not option.alternative:
+            in_brackets = "(" in option.opener and bool(last.zone or option.zone)
+            if in_brackets or (last.zone and option.zone and last.zone != option.zone and not option.days):
+                if not last.zone:
+                    last.hours, last.zone, last.days = option.hours, option.zone, option.days or last.days
+                elif not last.days:
+                    last.days = option.days
+                continue
+        kept.append(option)
+    return kept
+
+
+def narrowed(hours: Sequence[Hours]) -> list[Hours]:
+    """Hours that are said together: "afternoon at 3" means 3, and "morning, after 10" from 10 to 12."""
+    if SAME_TIME in hours:
+        return [each for each in hours if not each.open and each != SAME_TIME] or [SAME_TIME]
+    part = next((each for each in hours if each.vague), None)
+    hours = [each.near(part) for each in hours] if part else hours
+    if closed := [each for each in hours if not each.open]:
+        return closed
+    if len(hours) > 1:
+        start, end = max(each.start for each in hours), min(each.end or DAY for each in hours)
+        if start < end:
+            return [Hours(start, end, vague=part is not None)]
+    return list(hours)
+
+
+def _share_hours(options: list[Option]) -> list[Option]:
+    """Give Tuesday its hours in "Tuesday or Thursday afternoon", and Thursday in "3pm on Tuesday or Thursday"."""
+    shared: list[Option] = []
+    for option in options:
+        last = shared[-1] if shared else None
+        alike = last and last.role == option.role and last.days and option.days and not (last.unknown or option.unknown)
+        if last and alike and not all(days.week for days in last.days) and not all(days.week for days in option.days):
+            if last.hours_first and not option.hours:
+                last.days, last.zone = last.days + option.days, last.zone or option.zone
+                continue
+            if not last.hours and not option.hours_first:
+                last.days, last.hours, last.zone = last.days + option.days, option.hours, option.zone
+                continue
+        shared.append(option)
+    return shared
+
+
+def _with_excepted_week(options: list[Option]) -> Iterator[Option]:
+    """In "except Wednesday next week", the week is what the day is taken from."""
+    days = [each for option in options for each in option.days]
+    excepts = any(each.loose for each in days) and all(option.ruled_out for option in options)
+    for option in options:
+        weeks = [each for each in option.days if each.week]
+        if weeks and excepts and option.clause.has("meetings.except"):
+            yield replace(option, role=Role.OFFERED, days=weeks, hours=[])
+            option.days = [each for each in option.days if not each.week]
+        yield option
+
+
+def _settle_weekdays(options: list[Option], today: date) -> None:
+    """A weekday goes with the day before it: "next Tuesday or Wednesday", "Thursday (12 March)"."""
+    for clause in dict.fromkeys(option.clause for option in options):
+        places = [(option, n) for option in options if option.clause is clause for n in range(len(option.days))]
+        for (first, i), (second, j) in pairwise(places):
+            one, other = first.days[i], second.days[j]
+            if not (one.single and other.single) or first.role != second.role or one.first < today:
+                continue
+            further = other.first.weekday() - one.first.weekday()
+            if other.loose and further >= 0:
+                second.days[j] = replace(other.in_week(monday_of(one.first)), loose=one.loose)
+            elif one.loose and further == 0 and not clause.has("meetings.or"):
+                first.days[i] = other
+
+
+def _settle_weeks(options: list[Option], today: date) -> None:
+    """Put the weekdays of "next week, say Tuesday" and "Tuesday or Thursday next week" in that week."""
+    for index, option in enumerate(options):
+        week = next((days for days in option.days if days.week and not days.bound), None)
+        if week is None or week.week is None:
+            continue
+        # With "Friday or next week", the week is an alternative to the weekday and says nothing about it.
+        beside = any(days.loose for days in option.days)
+        earlier = []
+        for other in reversed(options[:index]):
+            listed = other.clause is option.clause and not option.days[0].week
+            explained = not (beside or option.alternative) and option.offered and other.offered
+            if any(days.week for days in other.days):
+                break
+            if listed or explained or (other.ruled_out and option.offered):
+                earlier.append(other)
+        later: list[Option] = []
+        for other in options[index + 1 :]:
+            if any(days.week for days in other.days) or (other.alternative and not (later or beside)):
+                break
+            if other.clause is option.clause or option.role in (Role.OFFERED, Role.PRESENT, Role.UNPLACED):
+                later.append(other)
+        for other in [*earlier, option, *later]:
+            for position, days in enumerate(other.days):
+                settled = days.in_week(week.week)
+                if days.loose and settled.last >= today:
+                    meant = settled.meant(week.first)
+                    other.days[position] = replace(meant, last=min(meant.last, week.week + WEEK - DAY))
+                    beside |= other.role == option.role and other.role != Role.OFFERED
+        if beside:
+            option.days.remove(week)
+
+
+def _step_over_absences(options: list[Option], today: date) -> None:
+    """After "this week is full", "Tuesday" is next week's."""
+    for index, option in enumerate(options):
+        absences = [
+            days.meant(today)
+            for n, other in enumerate(options)
+            for days in other.days
+            if other.ruled_out and not other.hours and (n < index or days.week)
+        ]
+        for position, days in enumerate(option.days):
+            for absence in sorted(absences, key=lambda each: each.first):
+                while option.offered and days.loose and absence.first <= days.first <= days.last < absence.last:
+                    option.days[position] = days = days.moved(WEEK)
+
+
+def combined(options: list[Option], today: date, usual_days: Sequence[Days] = ()) -> list[Option]:
+    """What is offered and ruled out, once hours that stand alone have their days and wide offers are narrowed."""
+    meant = [option for option in options if option.offered or option.ruled_out]
+    superseded: list[Option] = []
+    for index, option in enumerate(meant):
+        if not option.offered or not option.days or option.alternative:
+            continue
+        for wide in meant[:index]:
+            if wide.offered and wide not in superseded and _lies_within(option, wide, today):  # "Next week? Tuesday?"
+                superseded.append(wide)
+    for option in meant:
+        for wide in meant:
+            within = wide in superseded and option.offered and option not in superseded
+            if within and _lies_within(option, wide, today):
+                option.hours = option.hours or wide.hours
+            elif not wide.alternative and wide.offered and option.offered and _only_explains(wide, option, today):
+                superseded.append(wide)
+    meant = [option for option in meant if option not in superseded]
+
+    given: dict[Option, list[Option]] = {}
+    result = []
+    for option in meant:
+        sources = _sources(option, options, meant) if option.hours and not option.days else []
+        if not sources:
+            result.append(replace(option, days=list(usual_days)) if option.hours and not option.days else option)
+        for source in sources:
+            hours = option.hours
+            if option.offered and source.offered and _narrows(option, source, given.get(source, [])):
+                hours = [each for one in option.hours for each in narrowed([*source.hours, one])]
+                given.setdefault(source, []).append(option)
+            zone = option.zone or source.zone
+            result.append(
+                replace(option, days=source.days, hours=hours, zone=zone, unknown=option.unknown or source.unknown)
+            )
+    return [option for option in result if option not in given and (option.days or option.hours or option.unknown)]
+
+
+def _lies_within(option: Option, wide: Option, today: date) -> bool:
+    runs = [days.meant(today) for days in wide.days]
+    named = [days.meant(today) for days in option.days]
+    inside = any(run.first <= days.first and days.last <= run.last and days != run for days in named for run in runs)
+    repeated = bool(named) and named == runs and bool(option.hours) and all(hours.vague for hours in wide.hours)
+    return (inside and not any(run.single for run in runs)) or (repeated and option.clause is not wide.clause)
+
+
+def _only_explains(wide: Option, option: Option, today: date) -> bool:
+    """The week of "Are you free on Tuesday? I'm in town next week"."""
+    return (
+        wide is not option
+        and not wide.hours
+        and any(days.week for days in wide.days)
+        and _lies_within(option, wide, today)
+    )
+
+
+def _sources(option: Option, options: list[Option], meant: list[Option]) -> list[Option]:
+    """The options whose days are meant by hours that stand alone: "Tuesday at 2 or 4", "Tuesday? 3pm suits me"."""
+    index = options.index(option)
+    dated = [other for other in meant if (other.days or other.unknown) and other is not option]
+    usable = [other for other in dated if other.offered or (option.ruled_out and other.clause is option.clause)]
+    earlier = [other for other in usable if options.index(other) < index]
+    later = [other for other in usable if options.index(other) > index]
+    if later and later[0].clause is option.clause and not (earlier and earlier[-1].clause is option.clause):
+        return later[:1]
+    if nearest := earlier[-1:] or later[:1]:
+        in_a_list = nearest[0].clause is option.clause and (nearest[0].hours or not option.opener.strip())
+        if in_a_list or (nearest[0].hours and not nearest[0].hours[0].open and option.offered):
+            return nearest
+        fellows = [other for other in earlier or later if other.clause is nearest[0].clause]
+        if nearest[0].clause is option.clause:  # "Mon, 10am or Tue, 2pm"
+            return nearest
+        return fellows if option.offered else usable
+    # "Tomorrow at 10 is no good. How about 11?"
+    former = [
+        other
+        for other in options[:index]
+        if len(other.days) == 1 and other.days[0].single
+        if other.role == Role.REPLACED or (other.ruled_out and other.hours)
+    ]
+    return former[-1:]
+
+
+def _narrows(option: Option, source: Option, earlier: list[Option]) -> bool:
+    """Whether hours take the place of their source's: "Tuesday afternoon, say at 3", but not "morning or at 3"."""
+    if not source.hours:
+        return True
+    if option.alternative and not earlier:
+        return False
+    [part, *_] = source.hours
+    hours = [each.near(part) if part.vague else each for each in option.hours]
+    overlap = all(each.start <= (part.end or part.start) and (each.end or each.start) >= part.start for each in hours)
+    return overlap and (part.open or (part.end is not None and option.clause is not source.clause))
