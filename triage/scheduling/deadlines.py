@@ -37,10 +37,12 @@ def _in_sentence(words: Vocabulary, text: str, origin: Origin) -> Iterator[Deadl
         return
     groups: list[list[Named]] = []
     for phrase in find_all(words, text, origin)[0]:
-        if groups and phrase.start - groups[-1][-1].end <= _LONGEST_GAP:
+        gap = text[groups[-1][-1].end : phrase.start] if groups else ""
+        if groups and len(gap) <= _LONGEST_GAP and not words.has("meetings.or", gap):
             groups[-1].append(phrase)
         else:
             groups.append([phrase])
+    dated = any(isinstance(phrase.value, Days | None) for group in groups for phrase in group)
     for group in groups:
         values = [phrase.value for phrase in group]
         days = [value for value in values if isinstance(value, Days)]
@@ -58,7 +60,7 @@ def _in_sentence(words: Vocabulary, text: str, origin: Origin) -> Iterator[Deadl
             yield Deadline(at.astimezone(origin.zone), has_time=True)
         else:
             yield _end_of(day, origin.zone)
-    if not groups and words.has("days.end_of_day", text):
+    if not dated and words.has("days.end_of_day", text):
         yield _end_of(origin.written.date(), origin.zone)
 
 

@@ -65,19 +65,21 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
             return True
         if live[clause] != Role.OFFERED:
             continue
-        brief = clause.other_words <= (FEW_WORDS if about_meeting else 0) and not clause.has("meetings.known_meeting")
+        few = clause.other_words <= (FEW_WORDS if about_meeting or (hours and clause.names(Days)) else 0)
+        brief = few and (clause.opens_with_time or not clause.has("meetings.known_meeting"))
         if question and (anew or free or brief or (suggests and (hours or clause.other_words <= FEW_WORDS))):
             return True
-        if free and (about_meeting or (hours and clause.has("meetings.own_statement"))):
+        if free and (about_meeting or (hours and (brief or clause.has("meetings.own_statement")))):
             return True
         choice = clause.has("meetings.or") or sum(each.bare for each in timed) > 1
         if about_meeting and (suggests or (choice and brief) or (likely and clause.bare)):
             return True
-    return likely and any(_names_a_meeting(clause) and _is_prompt(clause) for clause in live)
+    return any(_names_a_meeting(clause) and _invites(clause, likely=likely) for clause in live)
 
 
-def _is_prompt(clause: Clause) -> bool:
-    return is_question(clause.words, clause.sentence) or clause.has("meetings.suggests")
+def _invites(clause: Clause, *, likely: bool) -> bool:
+    question = is_question(clause.words, clause.text)
+    return question or clause.has("meetings.suggests") if likely else question and clause.other_words <= FEW_WORDS
 
 
 def _prompts(clause: Clause) -> bool:
@@ -89,7 +91,10 @@ def _prompts(clause: Clause) -> bool:
 def is_firm(clause: Clause) -> bool:
     """Whether the clause surely offers its times, and does not just sound as if it did."""
     words = clause.words
-    if clause.bare or clause.has("meetings.availability") or clause.has("meetings.or"):
+    free = clause.has("meetings.availability") or (
+        clause.opens_with_time and words.has("meetings.availability", clause.sentence)
+    )
+    if clause.bare or free or clause.has("meetings.or"):
         return True
     return is_question(words, clause.sentence) or asks(words, clause.sentence)
 

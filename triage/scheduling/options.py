@@ -44,6 +44,15 @@ def options_of(roles: dict[Clause, Role], today: date) -> list[Option]:
     for option in options:
         if option.days and not option.hours and all(days.last < today and not days.bound for days in option.days):
             option.role = Role.OTHER
+    for first, second in pairwise(list(options)):
+        hours = [*first.hours, *second.hours]
+        together = first.clause.sentence == second.clause.sentence and first.offered and second.offered
+        if together and not (first.days or second.days or second.alternative) and len(narrowed(hours)) < len(hours):
+            second.hours, second.zone, first.hours = (
+                narrowed(hours),
+                first.zone or second.zone,
+                [],
+            )  # "after 2, before 5"
     _settle_weekdays(options, today)
     _settle_weeks(options, today)
     _step_over_absences(options, today)
@@ -85,16 +94,22 @@ def _in_clause(clause: Clause, role: Role) -> list[Option]:
     options = _without_restatements(options)
     for option in options:
         option.hours = narrowed(option.hours)
+        singles = [days for days in option.days if days.single]
+        if {days.loose for days in singles} == {True, False} and len({days.first.weekday() for days in singles}) > 1:
+            option.unknown = True  # "tomorrow (Wednesday)", written on a Monday
     return list(_with_excepted_week(_share_hours(options)))
 
 
 def _is_other_business(clause: Clause, phrase: Named, gap: str, last: Option | None) -> bool:
     """The days of "Friday's launch", "the report due Friday" and "Monday, to prepare for the launch on Friday"."""
     words, value = clause.words, phrase.value
-    if isinstance(value, tzinfo):
+    if isinstance(value, tzinfo) or clause.replaced:
         return False
     if words.has("meetings.possessive", clause.rest[phrase.end :]):
         return True
+    later = [other.value for other in clause.phrases if other.start > phrase.start]
+    if isinstance(value, Days) and value.bound == "by" and any(isinstance(v, Days) and v.single for v in later):
+        return not clause.has("meetings.or")  # "Tell me by Tuesday whether Thursday suits."
     wide = isinstance(value, Days) and value.first != value.last
     if not wide and not isinstance(value, Hours) and words.has("meetings.other_business", gap):
         return True
@@ -303,7 +318,14 @@ def _sources(option: Option, options: list[Option], meant: list[Option]) -> list
     """The options whose days are meant by hours that stand alone: "Tuesday at 2 or 4", "Tuesday? 3pm suits me"."""
     index = options.index(option)
     dated = [other for other in meant if (other.days or other.unknown) and other is not option]
-    usable = [other for other in dated if other.offered or (option.ruled_out and other.clause is option.clause)]
+    excepted = option.offered and option.clause.has("meetings.except")
+    usable = [
+        other
+        for other in dated
+        if other.offered
+        or (option.ruled_out and other.clause is option.clause)
+        or (excepted and other.clause.sentence == option.clause.sentence)
+    ]
     earlier = [other for other in usable if options.index(other) < index]
     later = [other for other in usable if options.index(other) > index]
     if later and later[0].clause is option.clause and not (earlier and earlier[-1].clause is option.clause):
