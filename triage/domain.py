@@ -193,6 +193,23 @@ class Label(StrEnum):
         return list(Label).index(self)
 
 
+class Category(StrEnum):
+    """What a mail is. Its Label says what the owner must do."""
+
+    PERSONAL = "personal"
+    SCHEDULING = "scheduling"
+    SECURITY = "security"
+    MONEY = "money"
+    TRAVEL = "travel"  # with deliveries and appointments
+    TASK = "task"
+    NEWSLETTER = "newsletter"
+    PROMOTION = "promotion"
+    SOCIAL = "social"
+    LIST = "list"
+    COLD = "cold"
+    OTHER = "other"
+
+
 class Step(Frozen):
     """What one stage of classification saw."""
 
@@ -203,9 +220,13 @@ class Step(Frozen):
 class Decision(Frozen):
     label: Label
     reason: str
-    decided_by: str  # rule, signal, score, stream, model, thread, folder, answered, own, owner or failure
+    decided_by: str  # the stage, such as rule, signal, encoder, model or owner
     reply_score: float = 0.0
     urgent: bool = False
+    category: Category | None = None  # None, like the language, for a mail that was not read
+    language: str | None = None  # ISO 639-1
+    due: AwareDatetime | None = None  # the deadline that it names
+    warnings: tuple[str, ...] = ()  # about who sent it, for every card of the mail
     trace: tuple[Step, ...] = ()
     preferences: tuple[str, ...] = ()  # the revisions used, each as "ID@REVISION"
     evidence: dict[str, Any] = Field(default_factory=dict)  # what the classifier wants back for later mail

@@ -37,7 +37,8 @@ def put(context: MailContext, state: State, offer: CardContent, seen: int | None
 
 def plain_notice(decision: Decision) -> CardContent:
     priority = Priority.URGENT if decision.urgent else Priority.NOTICE
-    return CardContent(proposal=Notice(text=decision.reason), reason=decision.reason, priority=priority)
+    notice = Notice(text=decision.reason)
+    return CardContent(proposal=notice, reason=decision.reason, warnings=decision.warnings, priority=priority)
 
 
 def notice(context: MailContext, text: str, priority: int = Priority.REPLY) -> CardContent:
@@ -46,7 +47,7 @@ def notice(context: MailContext, text: str, priority: int = Priority.REPLY) -> C
 
 
 def draft(context: MailContext, history: History, proposal: Proposal) -> CardContent:
-    warnings = []
+    warnings = list(context.mail.decision.warnings if context.mail.decision else ())
     for action in actions_of(proposal):
         warnings += action.recipient_warnings(context.message, context.thread)
         warnings += action.warnings(context, history)

@@ -1,6 +1,7 @@
 """The first step: a mail's decision."""
 
 import contextlib
+from functools import partial
 
 from triage.approvals import lessons, superseding
 from triage.classify.classifier import Guidance
@@ -9,6 +10,7 @@ from triage.context import recall
 from triage.context.mail import MailContext
 from triage.context.meeting_request import offered_before
 from triage.db import cards, key_values, mails
+from triage.db.history import Corrected
 from triage.domain import OWN_SUBJECT, Decision, Label, Mail, NotFound, Step
 
 
@@ -55,6 +57,7 @@ def _classify(context: MailContext) -> Decision:
         rule_revision=rule.revision if rule else "",
         rule_taught_by=lambda: _correction(context, rule.event) if rule else None,
         briefing=for_prompt,
+        still_wanted=partial(_is_still_wanted, context),
         version=typed.triage_version,
     )
     return services.classifier.decide(context.mail, context.owner, guidance, context.model("classify"))
@@ -64,6 +67,17 @@ def _correction(context: MailContext, event_id: str) -> Decision | None:
     with context.services.db.read() as connection, contextlib.suppress(NotFound):
         return mails.get(connection, lessons.corrected_mail(event_id)).decision
     return None
+
+
+def _is_still_wanted(context: MailContext, corrected: Corrected) -> bool:
+    """Correcting automated mail makes a rule too. An owner who has undone that wants no part of the lesson."""
+    services = context.services
+    with services.db.read() as connection:
+        mail = mails.get(connection, corrected.mail_id)
+    if not is_automated(mail.message):
+        return True
+    rule = recall.for_triage(services.memory, mail, services.models.settings, for_prompt=False).rule
+    return rule is not None and rule.label == corrected.label
 
 
 def _in_folder(mail: Mail, decision: Decision) -> Decision:
@@ -79,7 +93,7 @@ def _in_folder(mail: Mail, decision: Decision) -> Decision:
 
 def _in_thread(context: MailContext, decision: Decision) -> Decision:
     """Raise a person's mail to what its thread needs. One that could not be read stays a notice that says why."""
-    final = decision.decided_by == "rule" or decision.label == Label.RESPOND
+    final = decision.decided_by == "rule" or decision.label == Label.RESPOND or decision.warnings
     if final or context.message.problem or never_answer(context.message, context.owner):
         return decision
     with context.services.db.read() as connection:

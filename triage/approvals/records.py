@@ -9,7 +9,7 @@ from pydantic import Field, SerializeAsAny
 
 from triage import actions
 from triage.db.cards import Listed
-from triage.domain import Card, CardStatus, Label, Mail, Message, Proposal, Record, Step, TextRecord
+from triage.domain import Card, CardStatus, Category, Label, Mail, Message, Proposal, Record, Step, TextRecord
 
 if TYPE_CHECKING:
     ProposalRecord = Any
@@ -74,6 +74,9 @@ class DecisionRecord(Record):
     reason: str | None = None
     decided_by: str | None = None
     reply_score: float | None = None
+    category: Category | None = Field(None, description="Null also for mail that an older release decided.")
+    language: str | None = Field(None, description="ISO 639-1. Null also where the text is too short to tell.")
+    due: datetime | None = Field(None, description="The deadline that the mail names.")
     trace: list[Step] | None = None
     preferences: list[str] | None = Field(None, description='The revisions used, each as "ID@REVISION".')
 

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from triage.languages import vocabulary
+from triage.domain import Message
+from triage.languages import Vocabulary, language_of, vocabulary_for
 
 # People say what they want near the start or the end.
 _HEAD, _TAIL = 1500, 500
@@ -36,8 +37,16 @@ def plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").split())
 
 
-def find_cues(text: str) -> Cues:
-    words = vocabulary()
+def language_of_mail(message: Message) -> str:
+    """A subject is often in the language of whoever began the thread, so it counts only beside a short text."""
+    return language_of(message.text if len(message.text) > _SHORT_CHARS else f"{message.text}\n{message.subject}")
+
+
+def words_of(message: Message) -> Vocabulary:
+    return vocabulary_for(language_of_mail(message))
+
+
+def find_cues(text: str, words: Vocabulary) -> Cues:
     text, links = _LINK.subn(" ", plain(text))
     text = words["cues.courtesy"].sub(" ", f". {text}")  # Every sentence now follows a stop.
     waived = words.has("cues.no_answer", text)
@@ -57,4 +66,4 @@ def find_cues(text: str) -> Cues:
 
 def asks_for_something(text: str) -> bool:
     """Whether the text holds a question, a request or a proposal to meet."""
-    return find_cues(text).asks
+    return find_cues(text, vocabulary_for(language_of(text))).asks

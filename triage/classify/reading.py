@@ -4,19 +4,25 @@ import re
 import zlib
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
-from triage.classify.categories import Category, category_by_person, category_of, is_announcement
-from triage.classify.cues import Cues, find_cues, plain
-from triage.classify.signals import Origin, has_bulk_headers, never_answer, origin_of
+from triage.classify.cues import Cues, find_cues, language_of_mail, plain
+from triage.classify.keywords import ALERTS, Theme, is_announcement, theme_by_person, theme_of
+from triage.classify.meaning import Meaning
+from triage.classify.signals import Origin, has_bulk_headers, is_list_post, is_relayed, never_answer, origin_of
 from triage.domain import Message, Owner
-from triage.languages import groups, vocabulary
+from triage.languages import Vocabulary, groups, vocabulary, vocabulary_for
 from triage.mail.quoting import new_text
 from triage.mail.subjects import is_forward, is_reply, topic
+from triage.scheduling.deadlines import Deadline, read_deadline
 
 _FEW = 4
 _SKETCH_SIZE = 24
 _OPENING_CHARS = 40
+_NAME_CHARS = 60
+_ADDRESS_CHARS = 300  # what follows a name is said to that person
+_CLAUSE_START = re.compile(r"(^|[.!?:;,。)-] ?)(\w{1,4} )?$")
+_TURNS_TO = re.compile(r"[^\W\x00-\x7f]{0,2}( \([^)]{0,20}\))? ?[,:、–—-]")
 _PUBLIC_DOMAIN = re.compile(
     r"(gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|aol|icloud|me|proton(mail)?|gmx|web|fastmail|qq|163)\.[a-z.]+"
 )
@@ -35,12 +41,15 @@ class Addressing(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    sender: str  # as the owner would call them
+    language: str
+    listed: bool  # it came through a discussion list, from a person or not
     origin: Origin
     origin_shown_by: str
     guard: str | None  # why it is never answered
     problem: str | None
     bulk: bool
-    category: Category | None
+    theme: Theme | None
     announcement: bool
     cues: Cues
     addressing: Addressing
@@ -55,11 +64,30 @@ class Reading:
     greets_owner: bool
     greets_other: bool
     names_owner: bool
+    asks_owner: bool  # it turns to them by name, and then asks
     quotes_owner: bool
     length: int
     attachments: bool
     sketch: tuple[int, ...]  # the smallest hashes of its words, to compare wording without keeping it
     audit_draw: float  # pseudo-random from 0 to 1, and the same on every replay
+    deadline: Deadline | None
+    meaning: Meaning | None = None
+    unwanted: float = 0.0  # for bulk mail with no meaning and no theme: the chance of that by its words alone
+
+    @property
+    def overheard(self) -> bool:
+        """Whether it is a list's post that is neither sent to the owner nor speaks to them."""
+        return self.listed and not (self.direct or self.greets_owner or self.asks_owner or self.to_own_domain)
+
+    @property
+    def alert(self) -> bool:
+        """Whether it reports something gone wrong."""
+        return self.meaning.alert >= 0.5 if self.meaning else self.theme in ALERTS
+
+    @property
+    def asks(self) -> bool:
+        """Whether it asks anything of anyone."""
+        return self.meaning.asks >= 0.5 if self.meaning else self.cues.asks
 
     @property
     def direct(self) -> bool:
@@ -81,27 +109,31 @@ def read(message: Message, owner: Owner) -> Reading:
     reply = not forward and bool(message.in_reply_to or is_reply(message.subject))
     bulk = origin is Origin.BULK or has_bulk_headers(message)
     announcement = origin.human and not reply and is_announcement(message)
-    category = category_by_person(message, announcement) if origin.human else category_of(message, bulk=bulk)
+    theme = theme_by_person(message, announcement) if origin.human else theme_of(message, bulk=bulk)
     text, body = plain(message.text), plain(message.body)
-    names = _names(owner, message)
+    language = language_of_mail(message)
+    words, names = vocabulary_for(language), _names(owner, message)
     greets_owner = bool(names.search(text[:_OPENING_CHARS]))
     addressing = _addressing(message, owner)
     local, _, domain = message.sender_email.rpartition("@")
-    own_domains = set(filterfalse(_PUBLIC_DOMAIN.fullmatch, (own.rpartition("@")[2] for own in owner.addresses)))
+    own_domains = set(filterfalse(is_public_domain, (own.rpartition("@")[2] for own in owner.addresses)))
     if forward and not new_text(message.body, message.subject):
-        cues = find_cues("")  # The text is that of the forwarded mail, which asked someone else.
+        cues = find_cues("", words)  # The text is that of the forwarded mail, which asked someone else.
     elif reply or forward:
-        cues = find_cues(message.text)
+        cues = find_cues(message.text, words)
     else:
-        cues = find_cues(f"{message.subject}.\n{message.text}")
+        cues = find_cues(f"{message.subject}.\n{message.text}", words)
     identity = f"{message.message_id} {message.date} {message.subject}"
     return Reading(
+        sender=_sender_name(message),
+        language=language,
+        listed=is_list_post(message),
         origin=origin,
         origin_shown_by=shown_by,
         guard=never_answer(message, owner),
         problem=message.problem,
         bulk=bulk,
-        category=category,
+        theme=theme,
         announcement=announcement,
         cues=cues,
         addressing=addressing,
@@ -115,14 +147,26 @@ def read(message: Message, owner: Owner) -> Reading:
         forward=forward,
         greets_owner=greets_owner,
         # In mail to the owner alone, a strange name is their nickname.
-        greets_other=addressing is not Addressing.SOLE and not greets_owner and _opens_with_a_name(text),
+        greets_other=addressing is not Addressing.SOLE and not greets_owner and _opens_with_a_name(text, words),
         names_owner=bool(names.search(text)),
+        asks_owner=cues.asks and _asks_by_name(text, names, words),
         quotes_owner=reply and bool(names.search(body[len(text) : len(text) + 200])),
         length=len(message.text),
         attachments=bool(message.attachments),
         sketch=_sketch(f"{plain(message.subject)} {body}"),
         audit_draw=zlib.crc32(identity.encode(errors="replace")) / 2**32,
+        deadline=message.date and read_deadline(f"{message.subject}.\n{message.text}", message.date, owner.zone),
     )
+
+
+def is_public_domain(domain: str) -> bool:
+    """Whether anyone can get an address there."""
+    return bool(_PUBLIC_DOMAIN.fullmatch(domain))
+
+
+def _sender_name(message: Message) -> str:
+    sender = message.reply_to[0] if is_relayed(message) else message.sender
+    return " ".join((sender.name or sender.email).split())[:_NAME_CHARS] if sender else "an unnamed sender"
 
 
 def _addressing(message: Message, owner: Owner) -> Addressing:
@@ -133,9 +177,22 @@ def _addressing(message: Message, owner: Owner) -> Addressing:
     return Addressing.COPY if any(owner.has(address.email) for address in message.cc) else Addressing.ABSENT
 
 
-def _opens_with_a_name(text: str) -> bool:
-    greeting = vocabulary()["names.greeted"].match(text)
-    return greeting is not None and not vocabulary()["names.not_a_name"].fullmatch(groups(greeting)["name"])
+def _opens_with_a_name(text: str, words: Vocabulary) -> bool:
+    greeting = words["names.greeted"].match(text)
+    return greeting is not None and not words["names.not_a_name"].fullmatch(groups(greeting)["name"])
+
+
+def _asks_by_name(text: str, names: re.Pattern[str], words: Vocabulary) -> bool:
+    """As in "Mika, can you...", "@Mika please..." and "What do you think, Mika?", but not "Mika, just so you know"."""
+    for name in islice(names.finditer(text), _FEW):
+        before, after = text[: name.start()], text[name.end() :]
+        if before.endswith(", ") and after.startswith(("?", " ?")):
+            return True
+        if before.endswith("@") or (_TURNS_TO.match(after) and _CLAUSE_START.search(before[-8:])):
+            said = after[:_ADDRESS_CHARS]
+            if find_cues(said, words).asks and not words.has("cues.informs", said[:_OPENING_CHARS]):
+                return True
+    return False
 
 
 def _names(owner: Owner, message: Message) -> re.Pattern[str]:

@@ -8,16 +8,18 @@ from math import exp, log1p, tanh
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import FiniteFloat, ValidationError
+from pydantic import Field, FiniteFloat, ValidationError
 
 from triage.classify.reading import Addressing, Reading
+from triage.classify.subjects import Tally, subject_features, words_in
 from triage.db.history import RECENT, Past
-from triage.domain import Frozen, TriageError
+from triage.domain import Frozen, Label, TriageError
 from triage.settings.sections import ClassifySettings
 
 Features = dict[str, float]
 
 _NUMBER = re.compile(r"\d+")
+_AT_ONCE = timedelta(minutes=10)
 
 WORDS = {
     "sole": "it is addressed to you alone",
@@ -45,6 +47,7 @@ WORDS = {
     "request": "it makes a request",
     "meeting": "it proposes to meet",
     "personal_ask": "it asks you in particular",
+    "by_name": "it asks you by name",
     "closed": "it only informs or thanks",
     "greets": "it opens with your name",
     "greets_other": "it opens with someone else's name",
@@ -55,6 +58,16 @@ WORDS = {
     "empty": "it has next to no new text",
     "long": "it is long",
     "links": "it has links",
+    "substantial": "it has more than a line of new text",
+    "your_thread": "you wrote in this thread",
+    "after_you": "it follows your mail",
+    "starts_thread": "it starts a thread",
+    "same_subject": "this sender has written under this subject before",
+    "burst": "it is one of several that this sender sent at once",
+    "your_subject": "you take up subjects like this one",
+    "dull_subject": "you leave subjects like this one alone",
+    "wants_answer": "it reads as wanting an answer",
+    "unwanted": "it reads as bulk mail or a pitch",
 }
 
 
@@ -88,6 +101,7 @@ def features(reading: Reading, past: Past, date: datetime) -> Features:
         "request": cues.request,
         "meeting": cues.meeting,
         "personal_ask": cues.asks and reading.personal,
+        "by_name": reading.asks_owner,
         "closed": cues.closed,
         "greets": reading.greets_owner,
         "greets_other": reading.greets_other,
@@ -98,8 +112,23 @@ def features(reading: Reading, past: Past, date: datetime) -> Features:
         "empty": reading.length < 10,
         "long": _scaled(reading.length / 500 - 1, 10),
         "links": _scaled(cues.links, 3),
+        "substantial": _scaled(reading.length / 100, 30),
+        "your_thread": reading.origin.human and any(past.thread),
+        "after_you": reading.origin.human and past.thread[:1] == (True,),
+        "starts_thread": not past.thread,
+        "same_subject": _scaled(sum(earlier.topic == reading.topic for earlier in past.received), 3),
+        "burst": _scaled(sum(date - earlier.date < _AT_ONCE for earlier in past.received), 10),
+        **meaning_features(reading),
     }
     return {name: float(value) for name, value in values.items() if value >= 0.01}
+
+
+def meaning_features(reading: Reading) -> Features:
+    """Without a meaning, the signals stand in for it, so that one set of weights serves both."""
+    if meaning := reading.meaning:
+        return {"wants_answer": meaning.chance(Label.RESPOND), "unwanted": meaning.chance(Label.IGNORE)}
+    human = reading.origin.human
+    return {"wants_answer": human * (0.7 if reading.cues.asks else 0.3), "unwanted": 0.1 if human else 0.7}
 
 
 def repeats(reading: Reading, past: Past) -> list[datetime]:
@@ -125,7 +154,12 @@ _LOYALTY = 10.0  # how strongly an owner's weights are pulled towards the starti
 class Weights(Frozen):
     bias: FiniteFloat
     weights: dict[str, FiniteFloat]
+    lists: "Weights | None" = None  # for what comes through a discussion list
+    subjects: dict[str, FiniteFloat] = Field(default_factory=dict)  # learned from one owner: see subjects.py
     credit: str = ""
+
+    def of(self, *, listed: bool) -> "Weights":
+        return self.lists if listed and self.lists else self
 
     def score(self, features: Features) -> float:
         return (1 + tanh((self.bias + sum(self._effects(features).values())) / 2)) / 2
@@ -144,6 +178,12 @@ class Example(NamedTuple):
     features: Features
     answered: bool
     weight: float = 1.0
+    listed: bool = False
+    subject: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, reading: Reading, features: Features, answered: bool, weight: float = 1.0) -> "Example":
+        return cls(features, answered, weight, reading.listed, words_in(reading.topic) if reading.origin.human else ())
 
 
 def starting_weights(settings: ClassifySettings, path: Path | None = None) -> Weights:
@@ -155,13 +195,30 @@ def starting_weights(settings: ClassifySettings, path: Path | None = None) -> We
         raise TriageError(f"cannot read the weights file {path}: {error.strerror}") from None
     except (UnicodeError, ValidationError):
         raise TriageError(f"{path} is not a weights file: UTF-8 JSON with a bias and weights by name") from None
-    if unknown := sorted(weights.weights.keys() - WORDS.keys()):
+    if unknown := sorted({*weights.weights, *weights.of(listed=True).weights} - WORDS.keys()):
         raise TriageError(f"{path} has a weight for {unknown[0]!r}, which is not a feature of the reply score")
     return weights
 
 
 def adapted(start: Weights, examples: Sequence[Example]) -> Weights:
-    """The starting weights, moved as far as this owner's mail warrants."""
+    """The starting weights, moved as far as this owner's mail warrants. The examples are in order of time."""
+    tally = Tally()
+    groups: dict[bool, list[Example]] = {False: [], True: []}
+    for example in examples:
+        # Each is judged by the mail before it, as new mail will be, or the subject would seem to tell everything.
+        known = subject_features(example.subject, {word: tally.lift(word) for word in example.subject})
+        groups[example.listed].append(example._replace(features=example.features | known))
+        tally.add(example.subject, theirs=example.answered or "your_thread" in example.features)
+    own, lists = (_moved(start.of(listed=listed), groups[listed]) for listed in (False, True))
+    return Weights(
+        bias=own.bias,
+        weights=own.weights,
+        lists=Weights(bias=lists.bias, weights=lists.weights),
+        subjects=tally.strongest(),
+    )
+
+
+def _moved(start: Weights, examples: Sequence[Example]) -> Weights:
     if not any(example.answered for example in examples):
         return start
     moved = fit([examples], start, _LOYALTY)

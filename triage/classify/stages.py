@@ -1,22 +1,27 @@
-"""From cheap to dear: rules, signals, the score, the stream, the model. The guards have the last word."""
+"""From cheap to dear: rules, the local decision, the stream, the model. The guards have the last word."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from triage.classify import streams
-from triage.classify.categories import Category
+from triage.classify.corrections import Match
+from triage.classify.keywords import Theme
 from triage.classify.local import Case, Ruling, rule_locally
+from triage.classify.meaning import Meaning
 from triage.classify.reading import Reading
-from triage.classify.score import Weights, features
+from triage.classify.score import Features, Weights, features, meaning_features
 from triage.classify.signals import Origin
-from triage.db.history import Past
+from triage.classify.subjects import subject_features, words_in
+from triage.classify.summary import category_of, source, summary
+from triage.db.history import Corrected, Past
 from triage.domain import Decision, Label, Step, TriageError
 from triage.settings.sections import ClassifySettings
 
 _CERTAIN = (Origin.BOUNCE, Origin.AUTO_REPLY)  # A model could add nothing.
-_PRESSING = (Category.SECURITY, Category.OUTAGE)
+_PRESSING = (Theme.SECURITY, Theme.OUTAGE)
+_SOON = timedelta(hours=24)
 
 
 class Briefing(NamedTuple):
@@ -35,6 +40,7 @@ class Guidance:
     rule_revision: str = ""  # as "ID@REVISION"
     rule_taught_by: Callable[[], Decision | None] = lambda: None  # the correction that the rule was learned from
     briefing: Callable[[], tuple[str, tuple[str, ...]]] = Briefing  # called only when the model is asked
+    still_wanted: Callable[[Corrected], bool] = lambda corrected: True  # False once its lesson has been undone
     version: str = ""  # changes when a triage preference does
 
 
@@ -50,15 +56,16 @@ Adviser = Callable[[], Advice]
 
 
 def assess(reading: Reading, past: Past, date: datetime, weights: Weights) -> Case:
-    values = features(reading, past, date)
-    return Case(reading, past, date, values, weights.score(values))
+    values = features(reading, past, date) | subject_features(words_in(reading.topic), weights.subjects)
+    return Case(reading, past, date, values, weights.of(listed=reading.listed).score(values))
 
 
 def decide(
     case: Case, weights: Weights, settings: ClassifySettings, guidance: Guidance, adviser: Adviser | None
 ) -> Decision:
     reading = case.reading
-    trace = [_signal_step(reading), _score_step(case, weights)]
+    trace = _findings(case, weights)
+    local = ruling = rule_locally(case, settings)
     advice, ruled = None, False
     if reading.problem:
         ruling = Ruling(Label.NOTIFY, "failure", f"it could not be read whole: {reading.problem}")
@@ -67,30 +74,42 @@ def decide(
         ruled = True
         trace.insert(0, Step(stage="rule", finding=_sentence(ruling.reason)))
     else:
-        ruling = rule_locally(case, settings)
         trace.append(Step(stage="local", finding=f"Without a model this is {ruling.label}: {ruling.reason}."))
-        if adviser and reading.origin not in _CERTAIN:
+        if adviser and reading.origin not in _CERTAIN and ruling.decided_by != "example":
             ruling, advice = _with_model(case, ruling, settings, guidance.version, adviser, trace)
 
+    category = category_of(reading, known=not case.stranger, label=local.label)
+    reason = ruling.reason if ruling.remark is None else summary(reading, category, ruling.label, ruling.remark)
     if objection := _objection(case, ruling):
         trace.append(Step(stage="guard", finding=f"Changed from {ruling.label} to notify: {objection}."))
-        ruling = Ruling(Label.NOTIFY, "signal", objection)
+        ruling, reason = Ruling(Label.NOTIFY, "signal", objection), f"{source(reading, category)}; {objection}"
     rule_used = (guidance.rule_revision,) if guidance.rule_revision and ruled else ()
+    pressing = advice.urgent if advice else _looks_urgent(case, ruling.label)
     return Decision(
         label=ruling.label,
-        reason=_sentence(ruling.reason),
+        reason=_sentence(reason),
         decided_by=ruling.decided_by,
         reply_score=round(case.score, 6),
-        urgent=ruling.label is not Label.IGNORE and (advice.urgent if advice else _looks_urgent(reading)),
+        urgent=pressing and ruling.label is not Label.IGNORE and not case.warnings,
+        category=category,
+        language=reading.language or None,
+        due=reading.deadline.at if reading.deadline and ruling.label is not Label.IGNORE else None,
+        warnings=case.warnings,
         trace=tuple(trace),
         preferences=advice.revisions if advice else rule_used,
-        evidence=streams.evidence(reading, guidance.version),
+        evidence=streams.evidence(reading, guidance.version) | _kept_features(reading),
     )
+
+
+def _kept_features(reading: Reading) -> dict[str, Features]:
+    """So that refitting the score need not encode the mail again."""
+    found = {name: round(value, 2) for name, value in meaning_features(reading).items()}
+    return {"features": found} if reading.meaning else {}
 
 
 def _escapes_rule(reading: Reading, guidance: Guidance) -> bool:
     """Ignoring a bank's newsletter must not hide its fraud alerts, unless the owner said "always"."""
-    important = reading.category is not None and reading.category.important
+    important = (reading.theme is not None and reading.theme.important) or reading.alert
     return guidance.rule is Label.IGNORE and important and streams.outside_of(reading, guidance.rule_taught_by())
 
 
@@ -143,19 +162,49 @@ def _objection(case: Case, ruling: Ruling) -> str | None:
     """Why a ruling must become a notice."""
     if ruling.label is Label.RESPOND and case.reading.guard:
         return f"{case.reading.guard}, so it is never answered"
+    if ruling.label is Label.RESPOND and case.warnings:
+        return "it may not be from whom it seems, so no reply was drafted"
     if ruling.label is Label.IGNORE and ruling.decided_by != "rule":
         return case.protection
     return None
 
 
-def _looks_urgent(reading: Reading) -> bool:
-    return reading.category in _PRESSING or (reading.personal and reading.cues.urgent)
+def _looks_urgent(case: Case, label: Label) -> bool:
+    reading = case.reading
+    if (label is Label.RESPOND or reading.alert) and reading.deadline and reading.deadline.at - case.date <= _SOON:
+        return True
+    if reading.personal and reading.cues.urgent:
+        return True
+    return reading.meaning.urgent >= 0.5 if reading.meaning else reading.theme in _PRESSING
+
+
+def _findings(case: Case, weights: Weights) -> list[Step]:
+    steps = [_signal_step(case.reading), *(Step(stage="sender", finding=warning) for warning in case.warnings)]
+    if case.reading.meaning:
+        steps.append(_encoder_step(case.reading.meaning))
+    steps.append(_score_step(case, weights))
+    return [*steps, _example_step(case.match)] if case.match else steps
+
+
+def _encoder_step(meaning: Meaning) -> Step:
+    category = meaning.category()
+    labels = ", ".join(f"{label} {meaning.chance(label):.0%}" for label in Label)
+    alert = f" It may report something gone wrong ({meaning.alert:.0%})." if meaning.alert >= 0.25 else ""
+    return Step(stage="encoder", finding=f"It reads as {category} ({meaning.chance(category):.0%}); {labels}.{alert}")
+
+
+def _example_step(match: Match) -> Step:
+    like = match.corrected
+    named = f'mail {like.mail_id} from {like.sender}, "{" ".join(like.subject.split())[:80]}"'
+    return Step(
+        stage="example", finding=f"It is {match.likeness:.0%} like {named}, which you corrected to {like.label}."
+    )
 
 
 def _signal_step(reading: Reading) -> Step:
     findings = [reading.origin_shown_by, f"it is {reading.addressing}"]
-    if reading.category:
-        findings.append(f"it is about {reading.category}")
+    if reading.theme:
+        findings.append(f"it is about {reading.theme}")
     if reading.origin.human:
         findings.append("it asks for something" if reading.cues.asks else "no question or request was found")
     return Step(stage="signal", finding=_sentence("; ".join(findings)))
@@ -164,7 +213,7 @@ def _signal_step(reading: Reading) -> Step:
 def _score_step(case: Case, weights: Weights) -> Step:
     finding = f"The reply score is {case.score:.3f}."
     for heading, raising in (("For", True), ("Against", False)):
-        if reasons := weights.reasons(case.features, raising=raising):
+        if reasons := weights.of(listed=case.reading.listed).reasons(case.features, raising=raising):
             finding += f" {heading} an answer: {'; '.join(reasons)}."
     return Step(stage="score", finding=finding)
 

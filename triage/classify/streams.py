@@ -64,8 +64,10 @@ def _worded_alike(reading: Reading, decision: Decision) -> bool:
 
 def _shape(reading: Reading) -> str:
     parts = [reading.origin.name]
-    if reading.category and reading.category.important:
-        parts.append(reading.category.name)
+    if reading.theme and reading.theme.important:
+        parts.append(reading.theme.name)
+    elif reading.alert:
+        parts.append("ALERT")
     if reading.personal:
         parts.append("PERSONAL")
     if reading.origin.human and reading.cues.asks:

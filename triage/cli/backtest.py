@@ -9,6 +9,7 @@ import typer
 
 from triage.classify.score import starting_weights
 from triage.cli.classify import MeOption, NameOption, owner_from
+from triage.cli.fetching import encoder_for
 from triage.cli.output import AccountOption, AsJson, show, show_json, tell
 from triage.domain import TriageError, system_clock
 from triage.evals.backtest.replay import Replayed, from_mailbox, from_path, replay
@@ -59,7 +60,7 @@ def backtest(
             owner = owner.model_copy(update={"aliases": aliases})
             now = system_clock()
             found = from_mailbox(mailbox, now - timedelta(days=days), now)
-        mails = replay(found, owner, start, settings.classify, progress)
+        mails = replay(found, owner, start, settings.classify, progress, encoder_for(settings))
         if as_json and not html:
             for mail in mails:
                 show_json(mail.row)

@@ -9,6 +9,7 @@ import typer
 
 from triage.classify.classifier import decide_alone
 from triage.classify.score import starting_weights
+from triage.cli.fetching import encoder_for
 from triage.cli.output import AccountOption, AsJson, complain, show, show_json
 from triage.domain import Owner, TriageError, storable
 from triage.mail.files import read_eml
@@ -54,7 +55,7 @@ def classify(
 
         model = Models(settings.model, None).get("classify")
 
-    failed = False
+    encoder, failed = encoder_for(settings), False
     for path in files:
         try:
             message = parse(read_eml(path))
@@ -63,7 +64,7 @@ def classify(
             failed = True
             continue
         allowed = None if any(map(settings.model.withholds, message.authors)) else model
-        decision = decide_alone(message, owner, weights, settings.classify, allowed)
+        decision = decide_alone(message, owner, weights, settings.classify, allowed, encoder)
         if decision.decided_by != "model":
             for step in decision.trace:
                 if step.stage == "model":
@@ -81,11 +82,16 @@ def classify(
                     "decided_by": decision.decided_by,
                     "reply_score": decision.reply_score,
                     "urgent": decision.urgent,
+                    "category": decision.category,
+                    "language": decision.language,
+                    "due": decision.due and decision.due.isoformat(),
+                    "warnings": decision.warnings,
                 }
             )
         else:
             show(f"{decision.label:8} {shown_path}")
             show(f"{'':8} {message.sender_email or '(no sender)'}: {' '.join(message.subject.split())}")
-            show(f"{'':8} {decision.reason}")
+            for line in (decision.reason, *decision.warnings):
+                show(f"{'':8} {line}")
     if failed:
         raise typer.Exit(1)

@@ -31,6 +31,8 @@ def why(name: MailName, as_json: AsJson = False, account: AccountOption = None) 
         show(f"No decision. {'You sent it.' if mail.outgoing else waiting}")
     else:
         show(f"Decision: {decision.label}, by {decision.decided_by}. {decision.reason}")
+        if decision.category:
+            show(f"Category: {decision.category}. Language: {decision.language or 'not clear'}.")
         for step in decision.trace:
             show(f"  {step.stage}: {step.finding}")
         if decision.preferences:

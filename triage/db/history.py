@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, cast, or_, select
 
+from triage.db import search
 from triage.db.database import unindexed
-from triage.db.tables import mails, people
-from triage.domain import Decision, Label, Mail
+from triage.db.tables import bodies, mails, people
+from triage.domain import Address, Category, Decision, Label, Mail, Message
 
 RECENT = 20
+_FEW = 3
 
 
 class Earlier(NamedTuple):
@@ -29,6 +31,7 @@ class Past:
     thread: tuple[bool, ...] = ()  # whether each earlier mail of the thread is the owner's
     judged: tuple[Decision, ...] = ()  # by the model or the owner, among the last STREAM_DEPTH mails of the stream
     known: bool = False  # the owner has written to this sender, even if only after this mail
+    posts: bool = False  # the owner has written to a recipient of this list's post
 
 
 STREAM_DEPTH = 500
@@ -40,6 +43,14 @@ class Outcome(NamedTuple):
     date: datetime
     answered: bool
     correction: Label | None
+
+
+class Corrected(NamedTuple):
+    mail_id: str
+    label: Label
+    category: Category | None
+    sender: str
+    subject: str
 
 
 _BEFORE = (mails.c.date <= bindparam("date"), mails.c.id != bindparam("id"))
@@ -77,7 +88,7 @@ def past(connection: Connection, mail: Mail) -> Past:
     values = {"account": mail.account, "id": mail.id, "date": mail.date, "thread": mail.thread_id}
     values |= {"sender": sender, "list": list_id}
     received = connection.execute(_RECEIVED, values).all() if sender else []
-    known = connection.scalar(_EVER_WRITTEN, values) is not None
+    known = is_known(connection, mail, sender)
     judged = []
     if list_id or received or not sender:
         judged = list(connection.scalars(_JUDGED_OF_LIST if list_id else _JUDGED_OF_SENDER, values))
@@ -87,12 +98,50 @@ def past(connection: Connection, mail: Mail) -> Past:
         thread=tuple(connection.scalars(_THREAD, values)),
         judged=tuple(map(_decision, judged)),
         known=known,
+        posts=bool(list_id) and any(is_known(connection, mail, to.email) for to in mail.message.recipients[:_FEW]),
     )
 
 
 @lru_cache(maxsize=1000)  # each is read again for the next RECENT mails of its stream
 def _decision(stored: str) -> Decision:
     return Decision.model_validate_json(stored)
+
+
+def is_known(connection: Connection, mail: Mail, address: str) -> bool:
+    """Whether the owner of this mail has written to that address."""
+    return connection.scalar(_EVER_WRITTEN, {"account": mail.account, "sender": address}) is not None
+
+
+def named(connection: Connection, mail: Mail, name: str) -> list[Address]:
+    """The senders, and the owner's recipients, of the latest mails by others that hold the longest words of a name."""
+    words = " ".join(sorted(search.terms(name), key=len)[-2:])
+    others = (unindexed(mails.c.account) == mail.account, mails.c.sender != mail.message.sender_email)
+    query = select(mails.c.id).where(*others, search.matches(connection, words)).order_by(mails.c.seq.desc())
+    found: list[Address] = []
+    stored = select(bodies.c.message, mails.c.outgoing).join(mails).order_by(mails.c.seq.desc())
+    if ids := connection.scalars(query.limit(RECENT)).all():
+        for text, outgoing in connection.execute(stored.where(mails.c.id.in_(ids))):
+            message = Message.model_validate_json(text)
+            found += message.recipients if outgoing else filter(None, [message.sender])
+    return found
+
+
+_CORRECTED = (
+    select(mails.c.id, mails.c.sender_name, mails.c.sender, mails.c.subject, cast(mails.c.decision, Text))
+    .where(mails.c.decided_by == "owner", unindexed(mails.c.account) == bindparam("account"))
+    .order_by(mails.c.date.desc())
+    .limit(bindparam("limit"))
+)
+
+
+def corrected(connection: Connection, account: str, limit: int) -> list[Corrected]:
+    """The latest mails that the owner corrected. One that they made a rule of says nothing about other senders."""
+    rows = connection.execute(_CORRECTED, {"account": account, "limit": limit})
+    return [
+        Corrected(mail_id, decision.label, decision.category, name or sender, subject)
+        for mail_id, name, sender, subject, stored in rows
+        if not (decision := _decision(stored)).evidence.get("always")
+    ]
 
 
 def outcomes(connection: Connection, account: str, limit: int) -> list[Outcome]:

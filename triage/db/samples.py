@@ -1,4 +1,4 @@
-"""Ignored mails that the digest shows as a spot check, and whether the owner agreed."""
+"""Ignored mails that the digest shows, and whether the owner agreed with the spot checks among them."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, func, or_, select
 
 from triage.db.tables import mails, samples
-from triage.domain import Label
+from triage.domain import Category, Label
 
 
 def ignored(connection: Connection, account: str, after: datetime, until: datetime) -> dict[str, float]:
@@ -20,6 +20,18 @@ def ignored(connection: Connection, account: str, after: datetime, until: dateti
         mails.c.id.not_in(select(samples.c.mail_id)),
     )
     return dict(connection.execute(query.order_by(mails.c.seq)).all())
+
+
+def pitches(connection: Connection, account: str, after: datetime) -> list[str]:
+    """The mails that Triage has ignored as cold pitches since then."""
+    query = select(mails.c.id).where(
+        mails.c.decided_at > after,
+        mails.c.account == account,
+        mails.c.label == Label.IGNORE,
+        mails.c.decided_by.not_in(["owner", "rule"]),
+        mails.c.decision["category"].as_string() == Category.COLD,
+    )
+    return list(connection.scalars(query.order_by(mails.c.seq)))
 
 
 def add(connection: Connection, account: str, mail_id: str, now: datetime, *, at_random: bool) -> None:

@@ -44,17 +44,24 @@ def register(path: Path) -> Iterator[None]:
         packs()[pack.code] = pack
         vocabulary.cache_clear()
         _owners.cache_clear()
+        _language_of.cache_clear()
         yield
     finally:
         packs.cache_clear()
         vocabulary.cache_clear()
         _owners.cache_clear()
+        _language_of.cache_clear()
 
 
 @cache
 def vocabulary(*codes: str) -> Vocabulary:
     """The words of these languages, or else of all."""
     return Vocabulary([packs()[code] for code in codes or packs()], _shared())
+
+
+def vocabulary_for(code: str) -> Vocabulary:
+    """The words that a mail in this language may use. English gets into all, and a text of no language may be any."""
+    return vocabulary(*dict.fromkeys(each for each in (code, DEFAULT) if each in packs())) if code else vocabulary()
 
 
 def vocabulary_of(text: str) -> Vocabulary:
@@ -86,7 +93,11 @@ def detect(text: str) -> Pack:
 
 def language_of(text: str) -> str:
     """The ISO 639-1 code of the text's language, with a pack or without. Empty if the text is too short to tell."""
-    sample = _sample(text)
+    return _language_of(_sample(text))
+
+
+@lru_cache(maxsize=64)  # Several steps ask about the same mail.
+def _language_of(sample: str) -> str:
     return identifier.identify(sample, _scores(sample), packs())
 
 

@@ -9,9 +9,9 @@ from memory import Change, Memory
 from triage.approvals import follow_ups
 from triage.approvals.follow_ups import Waiting
 from triage.approvals.service import Approvals
-from triage.db import cards, usage
+from triage.db import cards, mails, samples, usage
 from triage.db.cards import Listed
-from triage.domain import Span
+from triage.domain import Mail, Span
 from triage.reports import spot_checks
 from triage.reports.spot_checks import SpotCheck
 
@@ -26,7 +26,8 @@ class Digest:
     notices: dict[str, list[Listed]]  # by sender, the busiest first
     follow_ups: list[Waiting]  # due by the end of the day
     checks: list[SpotCheck]
-    learned: list[Change]  # in the last 24 hours, like `spent`
+    pitches: list[Mail]  # ignored in the last 24 hours, which the next two cover as well
+    learned: list[Change]
     spent: usage.Totals
 
 
@@ -36,6 +37,7 @@ def digest_of(approvals: Approvals, account: str, memory: Memory) -> Digest:
     with approvals.db.read() as connection:
         listed = cards.waiting(connection, [account], now)
         spent = usage.totals(connection, Span(start=last_day, end=today.end), account)
+        pitches = [mails.get(connection, mail_id) for mail_id in samples.pitches(connection, account, last_day)]
     due = [wait for wait in follow_ups.waiting(approvals) if wait.mail.account == account and wait.due_at < today.end]
     nudges = {wait.card_id for wait in due}
     notices = defaultdict(list)
@@ -49,6 +51,7 @@ def digest_of(approvals: Approvals, account: str, memory: Memory) -> Digest:
         notices=dict(sorted(notices.items(), key=lambda item: -len(item[1]))),
         follow_ups=due,
         checks=spot_checks.todays(approvals, account),
+        pitches=pitches,
         learned=memory.recently_learned(last_day, limit=_LINES_A_SECTION),
         spent=spent,
     )
@@ -78,6 +81,9 @@ def as_text(digest: Digest, *, details: bool, quote: Callable[[str], str] = _one
             f"{check.mail.id}  {check.mail.message.sender_email}: {check.mail.message.subject}"
             + (" (random)" if check.at_random else "")
             for check in digest.checks
+        ],
+        "Cold pitches, ignored": [
+            f"{mail.id}  {mail.message.sender_email}: {mail.message.subject}" for mail in digest.pitches
         ],
         "Learned": [f"{change.ref}  {change.after.text}" for change in digest.learned],
     }

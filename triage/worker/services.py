@@ -40,7 +40,8 @@ class Services:
         self._tool_servers = [McpServer(name, server) for name, server in self.settings.tools.items()]
         withholds = self.models.settings.withholds
         self._classifiers = {
-            name: Classifier(self.db, self.settings.classify, name, self.clock, withholds) for name in self.accounts
+            name: Classifier(self.db, self.settings.classify, name, self.clock, withholds, self.encoder)
+            for name in self.accounts
         }
 
     @cached_property

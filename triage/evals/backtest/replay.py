@@ -10,14 +10,16 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from triage.classify import advice, stages
+from triage.classify.head import understand
 from triage.classify.local import Case
-from triage.classify.reading import Reading, read
-from triage.classify.score import LEARN_FROM, RIPE_AFTER, Example, Features, Weights, adapted
+from triage.classify.reading import Reading
+from triage.classify.score import LEARN_FROM, RIPE_AFTER, Example, Weights, adapted
 from triage.classify.stages import Guidance
 from triage.db import arrivals, history, mails
 from triage.db.arrivals import Arrival
 from triage.db.database import temporary_database
 from triage.domain import Decision, Mail, Message, Owner
+from triage.encoder import Encoder
 from triage.mail.arrival import arrival
 from triage.mail.files import read_mbox
 from triage.mail.mailbox import Batch, Cursor, Folder, Mailbox
@@ -104,6 +106,8 @@ class Replayed:
         return {
             "message_id": self.message.message_id,
             "decision": self.decision.label,
+            "category": self.decision.category,
+            "language": self.decision.language,
             "reply_score": self.decision.reply_score,
             "decided_by": self.decision.decided_by,
             "reason": self.decision.reason,
@@ -119,13 +123,18 @@ def _silently(items: Iterable[Any], description: str) -> Iterable[Any]:
 
 
 def replay(
-    source: Iterable[SourceMail], owner: Owner, start: Weights, settings: ClassifySettings, track: Track = _silently
+    source: Iterable[SourceMail],
+    owner: Owner,
+    start: Weights,
+    settings: ClassifySettings,
+    track: Track = _silently,
+    encoder: Encoder | None = None,
 ) -> Iterator[Replayed]:
     """Every received mail, in time order. No model is called, and no rule or preference applies."""
     learner, guidance = _Learner(start), Guidance()
     unanswered: dict[str, Outcome] = {}
     with tempfile.TemporaryFile() as scratch, temporary_database() as connection:
-        for offset in track(_spool(track(source, "Reading"), owner, scratch), "Replaying"):
+        for offset in track(_spool(track(source, "Reading"), owner, scratch, encoder), "Replaying"):
             scratch.seek(offset)
             new, reading, prompt_bytes = pickle.load(scratch)
             stored = arrivals.insert(connection, _ACCOUNT, owner, new)
@@ -149,7 +158,7 @@ def replay(
             yield Replayed(message, prompt_bytes, case, decision, asks_model, outcome)
 
 
-def _spool(source: Iterable[SourceMail], owner: Owner, scratch: BinaryIO) -> list[int]:
+def _spool(source: Iterable[SourceMail], owner: Owner, scratch: BinaryIO, encoder: Encoder | None) -> list[int]:
     """Write a summary of each mail to the file, so that memory need not hold it. Returns the offsets in time order."""
     order = []
     date = datetime.fromtimestamp(0, UTC)
@@ -158,12 +167,12 @@ def _spool(source: Iterable[SourceMail], owner: Owner, scratch: BinaryIO) -> lis
         outgoing = in_sent or owner.has(message.sender_email)
         # Within one second, received mail goes first: it must not see its own answer.
         order.append((date.timestamp(), outgoing, scratch.tell()))
-        pickle.dump(_summary(message, owner, date, outgoing, str(len(order))), scratch)
+        pickle.dump(_summary(message, owner, date, outgoing, str(len(order)), encoder), scratch)
     return [offset for _, _, offset in sorted(order)]
 
 
 def _summary(
-    message: Message, owner: Owner, date: datetime, outgoing: bool, key: str
+    message: Message, owner: Owner, date: datetime, outgoing: bool, key: str, encoder: Encoder | None
 ) -> tuple[Arrival, Reading | None, int]:
     """What to store, what the mail says by itself, and its size in a prompt. The key tells copies apart."""
     kept = {name: value for name, value in message.headers.items() if name == "list-id"}
@@ -173,27 +182,27 @@ def _summary(
     new = replace(arrival(message, b"", date, outgoing=outgoing), message=slim, fingerprint=key)
     if outgoing:
         return new, None, 0
-    reading = read(message, owner)
+    reading = understand(message, owner, encoder)
     return new, reading, len(advice.describe(message, human=reading.origin.human).encode(errors="replace"))
 
 
 class _Learner:
     def __init__(self, start: Weights) -> None:
         self._start = self._weights = start
-        self._latest: deque[tuple[Features | None, Outcome]] = deque(maxlen=LEARN_FROM)
+        self._latest: deque[tuple[Example | None, Outcome]] = deque(maxlen=LEARN_FROM)
         self._fitted_at: datetime | None = None
         self._new = 0
 
     def add(self, case: Case, outcome: Outcome) -> None:
-        self._latest.append((None if case.reading.guard else case.features, outcome))
+        self._latest.append((None if case.reading.guard else Example.of(case.reading, case.features, False), outcome))
         self._new += 1
 
     def weights_at(self, now: datetime) -> Weights:
         if self._new >= _REFIT_MAILS and (self._fitted_at is None or now - self._fitted_at >= _REFIT_AFTER):
             ripe = [
-                Example(features, outcome.answered)
-                for features, outcome in self._latest
-                if features is not None and now - outcome.date >= RIPE_AFTER
+                example._replace(answered=outcome.answered)
+                for example, outcome in self._latest
+                if example is not None and now - outcome.date >= RIPE_AFTER
             ]
             self._weights, self._fitted_at, self._new = adapted(self._start, ripe), now, 0
         return self._weights
