@@ -68,6 +68,7 @@ NOTIFY = [
     mail(ADA, "Office closed on Monday", "The building is shut for repairs.", to="all@example.org"),
     mail(ADA, "Article", "Worth a read: https://example.com/read?id=4&from=mail"),
     mail(STRANGER, "Moving on", "I start a new job in May.", to=[OWNER, *(f"p{n}@example.com" for n in range(30))]),
+    mail(SHOP, "Final warning about your account", "Your discount is waiting.", BULK),  # in doubt, by signals alone
     mail(STRANGER, "Your parcel", "I left it with your neighbour at number 12."),
     mail(STRANGER, "Cannot log in", "Can you reset my account?", TEAM, to="help@example.org"),
     mail(KEN, "議事録", "議事録を共有します。ご不明な点がございましたらご連絡ください。よろしくお願いします。"),
@@ -102,7 +103,6 @@ IGNORE = [
     mail(SHOP, "URGENT: 50% off expires tonight", "Mika, what are you waiting for?", BULK),
     mail(SHOP, "Action required: claim your reward", "Don't miss out.", BULK),
     mail(SHOP, "Security alert: your home is at risk", "Save 40 on cameras. Shop now, with free shipping.", BULK),
-    mail(SHOP, "Final warning about your account", "Your discount is waiting.", BULK),
     mail(ROBOT, "Security alert! Protect yourself", "Get 70% off our VPN.", BULK),
     mail(SHOP, "Flash sale", "Ready for 30% off? Shop now!"),
     mail(SHOP, "Spring is here", "New colours for you. Want a look?\n\nTo unsubscribe, click here."),

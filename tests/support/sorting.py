@@ -30,11 +30,11 @@ def store(db, raw, account="work"):
 
 
 class Desk:
-    def __init__(self, db, withholds=lambda address: False, **settings):
+    def __init__(self, db, withholds=lambda address: False, encoder=None, **settings):
         self.db = db
         self.now = DATE
         settings = ClassifySettings(**{"audit_share": 0} | settings)
-        self.classifier = Classifier(db, settings, "work", lambda: self.now, withholds)
+        self.classifier = Classifier(db, settings, "work", lambda: self.now, withholds, encoder)
         self.last = None
 
     def add(self, hours=6, **fields):

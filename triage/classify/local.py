@@ -64,6 +64,10 @@ class Case:
         return self.past.known or self.past.posts
 
     @property
+    def follows_owner(self) -> bool:
+        return self.past.thread[:1] == (True,)
+
+    @property
     def stranger(self) -> bool:
         return not (self.past.known or any(self.past.thread) or self.reading.colleague)
 
@@ -137,7 +141,7 @@ def _automated_by_meaning(case: Case, meaning: Meaning) -> Ruling:
 def _listed(case: Case, settings: ClassifySettings) -> Ruling:
     """A person on a list is a person. What differs is that most of what they write is meant for others."""
     reading = case.reading
-    to_owner = reading.addressing in (Addressing.SOLE, Addressing.FEW) or case.past.thread[:1] == (True,)
+    to_owner = reading.addressing in (Addressing.SOLE, Addressing.FEW) or case.follows_owner
     if to_owner or reading.greets_owner or reading.asks_owner:
         return _personal(case, settings)
     if any(case.past.thread):
@@ -166,6 +170,7 @@ def _personal(case: Case, settings: ClassifySettings) -> Ruling:
             return _plainly(Label.NOTIFY, "encoder", "it may be a pitch or bulk mail, but that is not sure")
     routine = len(repeats(reading, past)) >= _ROUTINE_AFTER
     singled_out = reading.personal and (reading.addressing is Addressing.SOLE or reading.greets_owner)
+    singled_out |= reading.listed and case.follows_owner and not reading.greets_other
     by_name = reading.asks_owner and (reading.asks or reading.addressing is not Addressing.SOLE)
     if (by_name or (reading.asks and singled_out)) and not routine:
         return _plainly(Label.RESPOND, "encoder" if meaning else "signal", "a person asks you for something")
@@ -220,9 +225,8 @@ def _by_example(case: Case, ruling: Ruling) -> Ruling:
         return ruling
     wanted = case.match.corrected.label
     label = Label.NOTIFY if wanted is Label.RESPOND and reading.guard else wanted
-    if label is Label.IGNORE:
-        if may_be_alert(reading) or meaning.by_a_person >= 0.5 or not case.stranger or reading.origin is Origin.LIST:
-            return ruling
-    if label is ruling.label:
+    pitch = reading.origin is Origin.PERSON and meaning.chance(Category.COLD) >= 0.5
+    hideable = case.stranger and not may_be_alert(reading) and meaning.by_a_person < 0.5
+    if label is ruling.label or (label is Label.IGNORE and not (hideable and (pitch or not reading.origin.human))):
         return ruling
     return _because(label, "example", f"it is like a mail that you corrected to {wanted}")

@@ -61,6 +61,7 @@ class Reading:
     topic: str
     reply: bool
     forward: bool
+    passed_on: bool  # a forward with no comment: its text asked someone else
     greets_owner: bool
     greets_other: bool
     names_owner: bool
@@ -87,7 +88,7 @@ class Reading:
     @property
     def asks(self) -> bool:
         """Whether it asks anything of anyone."""
-        return self.meaning.asks >= 0.5 if self.meaning else self.cues.asks
+        return self.meaning.asks >= 0.5 if self.meaning and not self.passed_on else self.cues.asks
 
     @property
     def direct(self) -> bool:
@@ -117,8 +118,8 @@ def read(message: Message, owner: Owner) -> Reading:
     addressing = _addressing(message, owner)
     local, _, domain = message.sender_email.rpartition("@")
     own_domains = set(filterfalse(is_public_domain, (own.rpartition("@")[2] for own in owner.addresses)))
-    if forward and not new_text(message.body, message.subject):
-        cues = find_cues("", words)  # The text is that of the forwarded mail, which asked someone else.
+    if passed_on := forward and not new_text(message.body, message.subject):
+        cues = find_cues("", words)
     elif reply or forward:
         cues = find_cues(message.text, words)
     else:
@@ -145,6 +146,7 @@ def read(message: Message, owner: Owner) -> Reading:
         topic=topic(message.subject),
         reply=reply,
         forward=forward,
+        passed_on=passed_on,
         greets_owner=greets_owner,
         # In mail to the owner alone, a strange name is their nickname.
         greets_other=addressing is not Addressing.SOLE and not greets_owner and _opens_with_a_name(text, words),

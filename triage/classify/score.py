@@ -202,6 +202,8 @@ def starting_weights(settings: ClassifySettings, path: Path | None = None) -> We
 
 def adapted(start: Weights, examples: Sequence[Example]) -> Weights:
     """The starting weights, moved as far as this owner's mail warrants. The examples are in order of time."""
+    if not any(example.answered for example in examples):
+        return start
     tally = Tally()
     groups: dict[bool, list[Example]] = {False: [], True: []}
     for example in examples:

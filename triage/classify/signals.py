@@ -104,8 +104,8 @@ def is_relayed(message: Message) -> bool:
 
 def _is_named_in_text(person: Address, message: Message) -> bool:
     """As a form's field: "Email: ..." or "Name: ..."."""
-    text = message.text[:_PRINT_CHARS].lower()
-    return any(re.search(rf":\s*{re.escape(each)}", text) for each in (person.email, person.name.lower()) if each)
+    text, names = message.text[:_PRINT_CHARS].lower(), filter(None, (person.local_part, person.name.lower()))
+    return any(re.search(rf"(?m)^[^:\n]{{1,30}}:\s*{re.escape(name)}\b", text) for name in names)
 
 
 def is_list_post(message: Message) -> bool:

@@ -70,7 +70,8 @@ def summary(reading: Reading, category: Category, label: Label, remark: str) -> 
     if label is Label.RESPOND and reading.origin.human:
         words = f"{reading.sender} {_wish(reading, category)}" + (f" by {when}" if when else "")
     else:
-        words = _news(reading, category, label) + (f", due {when}" if when else "")
+        due = "; it mentions a deadline," if category in _OF_PEOPLE else ", due"
+        words = _news(reading, category, label) + (f"{due} {when}" if when else "")
     return f"{words}; {remark}" if remark else words
 
 
@@ -97,7 +98,7 @@ def _news(reading: Reading, category: Category, label: Label) -> str:
         if reading.greets_other or (reading.asks and reading.addressing is Addressing.COPY):
             return f"{reading.sender} writes to someone else, and keeps you informed"
         about = " about a meeting" if category is Category.SCHEDULING else ""
-        need = "may not need an answer" if reading.asks else "asks nothing of you"
+        need = "may not need an answer" if reading.asks or reading.deadline else "asks nothing of you"
         return f"{reading.sender} writes{about}, and {need}"
     words = source(reading, category)
     return f"Probably a {words[0].lower()}{words[1:]}" if category in _UNWANTED and label is not Label.IGNORE else words
