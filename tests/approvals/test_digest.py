@@ -37,7 +37,9 @@ def test_a_days_checks_are_drawn_once_and_the_next_days_from_newer_mail(offices)
     ignored_mail(offices.start(), 12)
     first = digest(offices).checks
     assert sorted(check.at_random for check in first) == [False, False, True, True, True]
-    offices.deliver(sender="late@shop.test", subject="Late", headers={"Precedence": "bulk"}, body="Ten rugs.")
+    offices.deliver(
+        sender="late@shop.test", subject="Late", headers={"Precedence": "bulk"}, body="Sale: 30% off rugs. Shop now!"
+    )
     offices.work()
     assert digest(offices).checks == first
     offices.work(days=1)

@@ -18,6 +18,7 @@ SHORT_WAITS = {
     "triage.db.database.IDLE_TRANSACTION_SECONDS": TAKEOVER_SECONDS,
     "triage.worker.daemon.BEAT_SECONDS": 0.4,
     "triage.worker.daemon.RECOVER_SECONDS": 0.4,
+    "triage.worker.queue.SLOW_SECONDS": 30,
     "triage.worker.queue.HANDOVER": timedelta(seconds=1),
     "triage.worker.attempts.RETRY_SECONDS": (0.2, 0.5),
     "triage.worker.attempts.LONGEST_WAIT": timedelta(seconds=1),

@@ -69,7 +69,9 @@ def test_follow_ups_snoozes_and_checks_of_ignored_mail_in_the_browser(tmp_path):
         for subject in ("<b>Quote</b>", "Keys"):
             days.put(".Sent", sender="me@example.org", to="ada@example.com", subject=subject)
         for number in range(2):
-            days.put(sender=f"news{number}@shop.test", body="Ten lamps.", headers={"Precedence": "bulk"})
+            days.put(
+                sender=f"news{number}@shop.test", body="Sale: 30% off lamps. Shop now!", headers={"Precedence": "bulk"}
+            )
         wait_for(lambda: len(follow_ups.waiting(days.approvals)) == 2)
         page.reload()
         check_accessibility(page)

@@ -40,4 +40,5 @@ class Tally:
 
 def subject_features(words: tuple[str, ...], lifts: Mapping[str, float]) -> dict[str, float]:
     known = [0.0, *(lifts.get(word, 0.0) for word in words)]
-    return {"your_subject": min(max(known) / _STRONG, 1.0), "dull_subject": min(-min(known) / _STRONG, 1.0)}
+    values = {"your_subject": max(known), "dull_subject": -min(known)}
+    return {name: min(value / _STRONG, 1.0) for name, value in values.items() if value}

@@ -12,6 +12,18 @@ _SOURCE = tuple(str(Path(__file__).parents[2] / package) for package in _OURS)
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
 
+def _places(frames: list[traceback.FrameSummary]) -> list[str]:
+    """The innermost frames, and those of Triage that led to them."""
+    ours = [frame for frame in frames[:-3] if frame.filename.startswith(_SOURCE)][-6:]
+    return [f"{frame.filename}:{frame.lineno}" for frame in (*ours, *frames[-3:])]
+
+
+def position_of(thread: int | None) -> list[str]:
+    """Where in the code a thread is now."""
+    frame = sys._current_frames().get(thread or 0)
+    return _places(traceback.extract_stack(frame)) if frame else []
+
+
 class Formatter(logging.Formatter):
     """One JSON object a line, or `key=value` for a terminal."""
 
@@ -28,9 +40,7 @@ class Formatter(logging.Formatter):
             event, fields = "a library reported trouble", {"source": f"{record.pathname}:{record.lineno}"}
         if record.exc_info and (error := record.exc_info[1]):
             # An exception's message can quote whatever was being worked on.
-            frames = traceback.extract_tb(error.__traceback__)
-            frames[:-3] = [frame for frame in frames[:-3] if frame.filename.startswith(_SOURCE)][-6:]
-            fields |= {"error": type(error).__name__, "at": [f"{frame.filename}:{frame.lineno}" for frame in frames]}
+            fields |= {"error": type(error).__name__, "at": _places(traceback.extract_tb(error.__traceback__))}
         if self._as_json:
             head = {
                 "time": moment.isoformat(),

@@ -23,6 +23,7 @@ from triage.db import jobs, workers
 from triage.db.database import Database, new_id, queue_engine
 from triage.db.jobs import Job, Rank
 from triage.worker.attempts import DATABASE_ERRORS, attempt, log_fields, needs_isolation, release, time_limit
+from triage.worker.logs import position_of
 from triage.worker.services import Services
 
 log = logging.getLogger(__name__)
@@ -41,10 +42,14 @@ class _Slot:
     job: Job
     since: float = field(default_factory=time.monotonic)
     reported: bool = False
+    thread: int | None = None
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self.since
+
+    def log_fields(self) -> dict[str, object]:
+        return {**log_fields(self.job), "seconds": round(self.seconds), "at": position_of(self.thread)}
 
 
 class Queue:
@@ -182,7 +187,10 @@ class Queue:
         with self._changed:
             if (slot := self._slots.get(lease)) and needs_isolation(slot.job):
                 self._changed.wait_for(lambda: self._closed or next(iter(self._slots)) == lease, _ISOLATION_SECONDS)
-            return slot.job if slot and not self._closed else None
+            if not slot or self._closed:
+                return None
+            slot.thread = threading.get_ident()
+            return slot.job
 
     def recover(self) -> None:
         """Release the leases that nobody is working on, and delete DBOS's records of workflows that are over."""
@@ -215,12 +223,12 @@ class Queue:
                 problem = f"it did not end within its limit of {limit / 60:.0f} minutes"
                 with self._services.db.write() as connection:
                     jobs.put_back(connection, job, job.due_at, problem, failed=True)
-                log.error("job timed out", extra=log_fields(job) | {"seconds": round(slot.seconds)})
+                log.error("job timed out", extra=slot.log_fields())
                 self._free(_lease(job))
             elif slot.seconds > SLOW_SECONDS and not slot.reported:
                 with self._services.db.write() as connection:
                     jobs.update(connection, job, problem="a job is taking unusually long")
-                log.warning("job is slow", extra=log_fields(job) | {"seconds": round(slot.seconds)})
+                log.warning("job is slow", extra=slot.log_fields())
                 slot.reported = True
 
 
