@@ -109,15 +109,15 @@ def test_dismissing_a_notice_teaches_nothing(office):
 
 def test_feedback_becomes_one_preference_in_the_next_prompt_of_that_account_alone(office):
     lesson = [{"action": "add", "id": "", "kind": "reply", "scope": "everyone", "text": "Never use exclamation marks."}]
-    make_maildir(office.home / "Mail/Home")
-    home = {"address": "mia@home.test", "mail": {"kind": "maildir", "path": "Mail/Home"}}
+    make_maildir(office.home / "Home")
+    home = {"address": "mia@home.test", "mail": {"kind": "maildir", "path": "Home"}}
     office.start(model_that(*[REPLY] * 9, lesson=lesson), accounts={"home": home})
     office.receive()
     office.verdict("feedback", "I never use exclamation marks")
     assert len(office.memory.recently_learned()) == 1
     office.receive(sender="bob@example.com", subject="Next")
     assert "Never use exclamation marks." in office.requests[-1].text
-    office.receive(folder="Home", to="mia@home.test", sender="cy@example.com")
+    office.receive(folder="../Home", to="mia@home.test", sender="cy@example.com")
     assert office.requests[-1].tools and "exclamation" not in office.requests[-1].text
 
 

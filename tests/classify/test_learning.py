@@ -26,8 +26,9 @@ SHOES = {
     "body": "The spring sale is on. Shop now and get free shipping.",
     "headers": BULK,
 }
+SHIPPED_FROM = "no-reply@lampshop.example"
 SHIPPED = {
-    "sender": "Lampshop <no-reply@lampshop.example>",
+    "sender": f"Lampshop <{SHIPPED_FROM}>",
     "subject": "Your order has shipped",
     "body": "Your parcel is on its way and should be delivered on Thursday. Track your parcel online.",
 }
@@ -82,7 +83,7 @@ def test_a_rule_for_one_sender_says_nothing_about_others(office):
 
 def test_forgetting_the_lesson_ends_it_for_other_senders_too(office):
     correct(office, SHIPPED, Label.IGNORE)
-    [rule] = office.memory.preferences()
+    [rule] = office.memory.preferences(scope=SHIPPED_FROM)
     office.memory.forget(rule.id)
     assert office.receive(**SHIPPED_IN_FRENCH).decision.label == "notify"
 

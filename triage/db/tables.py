@@ -21,6 +21,7 @@ from sqlalchemy import (
     UniqueConstraint,
     column,
     false,
+    text,
     true,
 )
 
@@ -115,7 +116,7 @@ mails = Table(
     Column("parked", Boolean, nullable=False, default=False),  # newer mail took over before it was answered
     Column("run", Integer, nullable=False),  # a correction starts the next run of the graph
     Column("automated", Boolean, nullable=False, server_default=false()),  # known not to be from a person
-    Column("folder", Words, nullable=False, server_default=""),  # where it arrived, if not in the inbox
+    Column("folder", Words, nullable=False, server_default=text("''")),  # where it arrived, if not in the inbox
     UniqueConstraint("account", "fingerprint"),
     Index("mails_by_thread", "thread_id", "date"),
     Index("mails_by_thread_seq", "thread_id", "seq"),

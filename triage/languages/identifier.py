@@ -8,7 +8,7 @@ from typing import Any
 from triage.languages.pack import Pack
 
 _FEWEST_LETTERS = 6
-_PLAIN_SCORE = 5  # so many common words, if they are also a fifth of the text, leave no doubt
+_PLAIN_SCORE = 5  # so many common words, if they are also a fifth of the text, leave no doubt. So does half
 _PACK_ODDS = 2  # Mail is likelier to be in a pack's language than in its small neighbours.
 _LEAST_ODDS = 0.3
 
@@ -19,7 +19,8 @@ def identify(text: str, scores: Mapping[str, float], packs: Mapping[str, Pack]) 
     score, words = scores[best.code], re.findall(r"[^\W\d_]+", text)
     if best.script and best.distinctive.search(text):
         return best.code
-    if not best.script and score >= max(_PLAIN_SCORE, min(len(set(words)), 60) / 5):
+    plain = score >= max(_PLAIN_SCORE, min(len(set(words)), 60) / 5) or score >= max(3, len(words) / 2)
+    if plain and not best.script:
         return best.code
     if sum(map(len, words)) < _FEWEST_LETTERS:
         return ""
