@@ -1,7 +1,7 @@
-"""How well requests to meet are read: `python -m tests.benchmarks.meeting_requests FILE [--show] [--likely]`.
+"""How well requests to meet are read: `python -m tests.benchmarks.meeting_requests FILE [--show] [--no-encoder]`.
 
 Each line of FILE is JSON with language, sent, zone, subject, text, meeting, minutes, starts, windows and ask. Its mail
-is built, parsed and read as the daemon does it, and gets one grade:
+is built, parsed, sorted and read as the daemon does it, and gets one grade:
 
 right   Exactly what was meant: no meeting, a question for the owner, or the same length and the same times.
 asked   The owner would be asked, though the mail can be understood.
@@ -21,29 +21,32 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from memory import WorkingHours
+from triage.classify.classifier import decide_alone
+from triage.classify.score import starting_weights
 from triage.context.meeting_request import request_of
-from triage.domain import Decision, Label, Mail, Span
+from triage.domain import Mail, Owner, Span
+from triage.encoder import Encoder
 from triage.mail.parse import parse
 from triage.scheduling.slots import free_slots, merge, subtract, working_time
+from triage.settings.sections import ClassifySettings
 
 GRADES = ("right", "asked", "missed", "wrong")
 OFFICE = WorkingHours(days=frozenset(range(5)), start=time(9), end=time(17))
 ANY_TIME = WorkingHours(days=frozenset(range(7)), start=time(7), end=time(23))
 NOMINAL = {(6, 12), (12, 14), (12, 18), (17, 23)}
 SLACK = timedelta(hours=2)
+OWNER, SETTINGS = Owner(address="owner@example.org", name=""), ClassifySettings()
 
 
-def read(case, *, likely=False):
+def read(case, encoder=None):
     sent = datetime.fromisoformat(case["sent"])
     message = EmailMessage()
-    message["From"], message["To"] = "Sender <sender@example.com>", "owner@example.org"
+    message["From"], message["To"] = "Sender <sender@example.com>", OWNER.address
     message["Subject"], message["Date"] = case["subject"], sent
     message.set_content(case["text"])
-    hint = {"category": "scheduling"} if likely and case["meeting"] else {}
-    decision = Decision(label=Label.RESPOND, reason="", decided_by="signal", **hint)
-    mail = Mail(
-        id="1", account="", thread_id="1", outgoing=False, date=sent, message=parse(bytes(message)), decision=decision
-    )
+    parsed = parse(bytes(message))
+    decision = decide_alone(parsed, OWNER, starting_weights(SETTINGS), SETTINGS, encoder=encoder)
+    mail = Mail(id="1", account="", thread_id="1", outgoing=False, date=sent, message=parsed, decision=decision)
     return request_of(mail, [mail], [], ZoneInfo(case["zone"]))
 
 
@@ -113,11 +116,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", type=Path)
     parser.add_argument("--show", action="store_true", help="print each case that is not right")
-    parser.add_argument("--likely", action="store_true", help="as if every request had been sorted as `scheduling`")
+    parser.add_argument("--no-encoder", action="store_true", help="sort the mail by its signals alone")
     options = parser.parse_args()
+    encoder = None if options.no_encoder else Encoder()
+    if encoder:
+        encoder.fetch(progress=True)
     counts = defaultdict(Counter)
     for case in map(json.loads, options.file.read_text().splitlines()):
-        request = read(case, likely=options.likely)
+        request = read(case, encoder)
         mark = grade(case, request)
         counts[case["language"]][mark] += 1
         if options.show and mark != "right":
