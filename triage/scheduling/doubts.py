@@ -1,48 +1,69 @@
 """Reasons not to trust a reading of times. Any one of them makes Triage ask the owner."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
 from triage.scheduling import intent
 from triage.scheduling.clauses import Clause
+from triage.scheduling.days import Days
 from triage.scheduling.expressions import HOUR, WEEK
 from triage.scheduling.intent import Role
 from triage.scheduling.options import Option
 from triage.scheduling.zones import Origin, find_zones, whereabouts
 
 SOON = 6 * WEEK  # A day further off has no bearing on a request that names none.
+NEAR = 3 * WEEK  # In "a call to plan the fair on 9 May", a day further off may be the fair's.
+
+_HALF_READ = re.compile(r"[^\W\d]{3}#|#[^\W\d]{3}")
 
 
 def doubtful(
     roles: dict[Clause, Role], named: Sequence[Option], meant: Sequence[Option], origin: Origin, *, zoned: bool
 ) -> Clause | None:
     """The first clause in doubt. `named` is every option of the text, and `meant` what was made of them."""
-    offered = [option for option in meant if option.offered]
+    offered, today = [option for option in meant if option.offered], origin.written.date()
     found = (
         *(option.clause for option in meant if option.unknown),
         *_unread(roles, offered),
-        *_unplaced(named, offered, origin.written.date()),
-        *_morning_or_evening(offered),
+        *_qualified(meant),
+        *_refers_elsewhere(roles, named, offered),
+        *_taken_back(roles, offered),
+        *_moved(roles, offered),
+        *_unplaced(named, offered, today),
+        *_which_day(named, offered, today),
+        *_which_week(named),
+        *_of_unknown_length(meant, offered),
+        *_morning_or_evening(roles, offered),
         *(() if zoned else _elsewhere(roles, offered, origin)),
     )
     return next(iter(found), None)
 
 
+def _complete(offered: Sequence[Option]) -> bool:
+    return bool(offered) and all(option.days and option.hours for option in offered)
+
+
+def _exact(offered: Sequence[Option]) -> bool:
+    """Whether nothing is left to choose, so that no further restriction could matter."""
+    return _complete(offered) and all(hours.end is None for option in offered for hours in option.hours)
+
+
+def _asking(roles: dict[Clause, Role]) -> set[str]:
+    return {clause.sentence for clause, role in roles.items() if role == Role.OFFERED and intent.is_firm(clause)}
+
+
 def _unread(roles: dict[Clause, Role], offered: Sequence[Option]) -> Iterator[Clause]:
-    complete = bool(offered) and all(option.days and option.hours for option in offered)
-    asking = {clause.sentence for clause, role in roles.items() if role == Role.OFFERED and intent.is_firm(clause)}
+    complete, exact, asking = _complete(offered), _exact(offered), _asking(roles)
+    timed = asking | {clause.sentence for clause in roles if clause.phrases}
     for clause, role in roles.items():
-        words = clause.words
         offers = role == Role.OFFERED and (clause.phrases or clause.sentence in asking or not complete)
-        restricts = role == Role.RULED_OUT and not complete and (clause.phrases or clause.sentence in asking)
-        if (offers or restricts) and clause.unread:
-            yield clause
-        if clause.has("meetings.unsure") and (clause.phrases or clause.sentence in asking or offered):
-            yield clause
-        if not complete and clause.sentence in asking and words.has("meetings.unclear", clause.rest):
+        restricts = role == Role.RULED_OUT and not exact and clause.sentence in timed
+        beside = role in (Role.UNPLACED, Role.PRESENT) and not exact and clause.sentence in asking
+        if (offers or restricts or beside) and clause.unread:
             yield clause
         # Of "can we meet Monday I'm not in Tuesday", it is unknown how far the "not" reaches.
-        if role == Role.OFFERED and intent.asks(words, clause.text) and _negates_a_time(clause):
+        if role == Role.OFFERED and intent.asks(clause.words, clause.text) and _negates_a_time(clause):
             yield clause
 
 
@@ -52,12 +73,66 @@ def _negates_a_time(clause: Clause) -> bool:
     return any("#" in rest[max(0, match.start() - 4) : match.end() + 8] for match in found)
 
 
+def _qualified(meant: Sequence[Option]) -> Iterator[Clause]:
+    """What was read is only a part of a word or a phrase: "the following Tuesday", "Montagsrunde"."""
+    for clause in dict.fromkeys(option.clause for option in meant):
+        half_read = clause.words.language.spaces and _HALF_READ.search(clause.rest)
+        if half_read or clause.words.has("times.qualifier", re.sub("#+", "#", clause.rest)):
+            yield clause
+
+
+def _refers_elsewhere(
+    roles: dict[Clause, Role], named: Sequence[Option], offered: Sequence[Option]
+) -> Iterator[Clause]:
+    """A time that only the two of them know: "our usual slot", "after the board meeting"."""
+    if _complete(offered):
+        return
+    asking, offering = _asking(roles), {option.clause.sentence for option in offered}
+    for clause, role in roles.items():
+        # The launch of "before the launch on 20 May? Tuesday suits me" has its date, and the meeting has its own.
+        explained = offered and clause.sentence not in offering and any(each.clause is clause for each in named)
+        if clause.sentence in asking and not explained and clause.words.has("meetings.unclear", clause.rest):
+            yield clause
+        if not offered and role != Role.RULED_OUT and clause.words.has("meetings.known_time", clause.sentence):
+            yield clause
+    if not offered:
+        bounded = (each for each in named if each.role == Role.OTHER and any(days.bound for days in each.days))
+        yield from (each.clause for each in bounded if roles[each.clause] == Role.OFFERED)
+
+
+def _taken_back(roles: dict[Clause, Role], offered: Sequence[Option]) -> Iterator[Clause]:
+    """The sender doubts or corrects what they wrote: "sorry, I mean Friday", "Ann can do Friday, but I can't"."""
+    asking, last = _asking(roles), None
+    for clause, role in roles.items():
+        if clause.has("meetings.unsure") and (clause.phrases or clause.sentence in asking or offered):
+            yield clause
+        follows = last and last.sentence == clause.sentence and any(option.clause is last for option in offered)
+        bare_no = role == Role.RULED_OUT and not clause.phrases and clause.other_words <= intent.FEW_WORDS
+        if follows and bare_no and (clause.has("meetings.contrast") or clause.text.startswith("(")):
+            yield clause
+        last = clause
+
+
+def _moved(roles: dict[Clause, Role], offered: Sequence[Option]) -> Iterator[Clause]:
+    """A meeting is to move by some amount, or nothing shows which time is the old one."""
+    parted = {clause.sentence for clause in roles if clause.replaced}
+    for clause, role in roles.items():
+        moves = role == Role.OFFERED and clause.words.has("meetings.moves", clause.sentence)
+        by_an_amount = clause.lengths and not any(option.hours for option in offered)
+        offers = any(option.clause is clause for option in offered) and clause.has("meetings.moves")
+        if moves and (by_an_amount or (offers and clause.sentence not in parted)):
+            yield clause
+
+
 def _unplaced(named: Sequence[Option], offered: Sequence[Option], today: date) -> Iterator[Clause]:
     """Days and times whose part is unknown, where they would matter: "Can we meet on Thursday? I land at 11"."""
     runs = [days.meant(today) for option in offered for days in option.days]
     open_hours = any(not option.hours for option in offered)
     for option in named:
         clause = option.clause
+        own_hours = option.hours and not option.days and clause.has("meetings.own_statement")
+        if option.role == Role.OTHER and own_hours and open_hours and not clause.has("meetings.past"):
+            yield clause
         if option.role not in (Role.UNPLACED, Role.PRESENT):
             continue
         if option.days and not any(today <= days.last and days.first <= today + SOON for days in option.days):
@@ -73,11 +148,54 @@ def _unplaced(named: Sequence[Option], offered: Sequence[Option], today: date) -
             yield clause
 
 
-def _morning_or_evening(offered: Sequence[Option]) -> Iterator[Clause]:
-    """People meet "at 7" in both."""
+def _which_day(named: Sequence[Option], offered: Sequence[Option], today: date) -> Iterator[Clause]:
+    """An hour alone is today's only if no other day is in question, and a far day may belong to the topic."""
+    coming = [
+        days for each in named if not each.ruled_out for days in each.days if days.single and days.first > today
+    ]
     for option in offered:
-        if any(hours.guessed and not hours.open and hours.start // HOUR == 19 for hours in option.hours):
+        clause = option.clause
+        if not option.days and coming and any(not hours.vague for hours in option.hours):
+            yield clause
+        if option.hours and any(days.bound == "by" for days in option.days):
+            yield clause
+        topic = clause.words["meetings.topic"].search(clause.rest)
+        far = not option.hours and any(days.first > today + NEAR for days in option.days)
+        if topic and far and clause.phrases and topic.start() < clause.phrases[0].start < topic.end():
+            yield clause
+
+
+def _which_week(named: Sequence[Option]) -> Iterator[Clause]:
+    """A weekday alone may belong to later dates that were named before it: "I'm back on the 16th. Wednesday?"."""
+    later: list[Days] = []
+    for option in named:
+        for days in option.days:
+            if option.offered and days.loose and any(days.last < other.first for other in later):
+                yield option.clause
+        if option.role in (Role.OFFERED, Role.PRESENT):
+            later += [days for days in option.days if not days.loose and days.bound not in ("before", "by")]
+        elif option.role == Role.UNPLACED and option.clause.has("meetings.own_statement"):
+            later += [days for days in option.days if days.dated and len(option.days) > 1 and not days.bound]
+
+
+def _of_unknown_length(meant: Sequence[Option], offered: Sequence[Option]) -> Iterator[Clause]:
+    """Nothing says how much of an offered day "the dentist at 11" takes."""
+    whole = {days.first for option in offered if not option.hours for days in option.days if days.single}
+    for option in meant:
+        at_a_time = option.ruled_out and any(hours.end is None for hours in option.hours)
+        if at_a_time and any(days.first in whole for days in option.days):
             yield option.clause
+
+
+def _morning_or_evening(roles: dict[Clause, Role], offered: Sequence[Option]) -> Iterator[Clause]:
+    """People meet "at 7" in both, and in their free time "at 8" and "at 9" too."""
+    leisure = any(clause.has("times.leisure") for clause in roles)
+    for option in offered:
+        weekend = any(days.single and days.first.weekday() > 4 for days in option.days)
+        either = (7, 8, 9) if leisure else (7, 8) if weekend else (7,)
+        for hours in (each for each in option.hours if each.guessed and not each.open):
+            if hours.start // HOUR == 19 or (hours.end is None and hours.start // HOUR in either):
+                yield option.clause
 
 
 def _elsewhere(roles: dict[Clause, Role], offered: Sequence[Option], origin: Origin) -> Iterator[Clause]:

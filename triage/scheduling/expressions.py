@@ -36,7 +36,12 @@ def normalise(words: Vocabulary, text: str) -> str:
     for spelling, pattern in words.each("meetings.spelling"):
         text = pattern.sub(spelling, text)
     names = words.language.weekdays
-    text = re.sub(r"[^\W\d]{5,}", lambda word: next((n for n in names if _is_slip(word[0].lower(), n)), word[0]), text)
+
+    def mended(word: re.Match[str]) -> str:
+        name = next((name for name in names if _is_slip(word[0].lower(), name)), None)
+        return name if name and not words["meetings.no_slip"].fullmatch(word[0]) else word[0]
+
+    text = re.sub(r"[^\W\d]{5,}", mended, text)
     return words["times.dotted"].sub(lambda match: re.sub(r"\. ?(?=.)|\.", "", match[0]), text)
 
 

@@ -44,14 +44,9 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
     """Whether times are put forward for a meeting, in words that no pack foresees: "Tomorrow 11 or 4?"."""
     if not roles:
         return False
-    words = next(iter(roles)).words
-    live = {
-        clause: role
-        for clause, role in roles.items()
-        if role not in (Role.RULED_OUT, Role.OTHER) and not words.has("meetings.no_request", clause.sentence)
-    }
+    words, live = next(iter(roles)).words, _live(roles)
     about_meeting = likely or words.has("meetings.meeting_word", mail)
-    settled = words.has("meetings.settled", mail)
+    settled = words.has("meetings.settled", mail) or words.has("meetings.calls_off", mail)
     # "Does that work?", "Which suits you?", "ok?"
     prompts = [clause for clause in live if not clause.names_a_time(today) and _prompts(clause)]
     timed = [clause for clause in live if clause.names_a_time(today)]
@@ -65,6 +60,8 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
             return True
         if live[clause] != Role.OFFERED:
             continue
+        if question and _calls_to_attend(clause, likely=likely):
+            return True
         few = clause.other_words <= (FEW_WORDS if about_meeting or (hours and clause.names(Days)) else 0)
         brief = few and (clause.opens_with_time or not clause.has("meetings.known_meeting"))
         if question and (anew or free or brief or (suggests and (hours or clause.other_words <= FEW_WORDS))):
@@ -74,7 +71,41 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
         choice = clause.has("meetings.or") or sum(each.bare for each in timed) > 1
         if about_meeting and (suggests or (choice and brief) or (likely and clause.bare)):
             return True
-    return any(_names_a_meeting(clause) and _invites(clause, likely=likely) for clause in live)
+    return invites(roles, likely=likely)
+
+
+def invites(roles: dict[Clause, Role], *, likely: bool) -> bool:
+    """Whether a meeting is put forward, with a time or without: "Coffee soon?"."""
+    return any(_names_a_meeting(clause) and _invites(clause, likely=likely) for clause in _live(roles))
+
+
+def _live(roles: dict[Clause, Role]) -> dict[Clause, Role]:
+    return {
+        clause: role
+        for clause, role in roles.items()
+        if role not in (Role.RULED_OUT, Role.OTHER) and not clause.words.has("meetings.no_request", clause.sentence)
+    }
+
+
+def _calls_to_attend(clause: Clause, *, likely: bool) -> bool:
+    """A question that wants the reader somewhere, or else at a day and an hour: "Could you present on Monday at 9?"."""
+    exact = any(isinstance(phrase.value, Hours) and not phrase.value.open for phrase in clause.phrases)
+    if clause.words.has("meetings.attends", clause.sentence):
+        return exact or (likely and not any(isinstance(p.value, Days) and p.value.bound for p in clause.phrases))
+    return likely and exact and clause.names(Days) and not clause.has("meetings.known_meeting")
+
+
+def shows_a_meeting(roles: dict[Clause, Role]) -> bool:
+    """Whether more than a time suggests a meeting. "Can you do the post on Monday at 9?" may be about anything."""
+    signs = ("availability", "suggests", "prompt", "attends", "moves")
+    return any(
+        _names_a_meeting(clause)
+        or any(clause.has(f"meetings.{key}") for key in signs)
+        or (role == Role.OFFERED and clause.phrases and (clause.other_words <= 1 or clause.opens_with_time))
+        or clause.has("times.meal")
+        for clause, role in roles.items()
+        if role != Role.OTHER
+    )
 
 
 def _invites(clause: Clause, *, likely: bool) -> bool:
@@ -94,7 +125,8 @@ def is_firm(clause: Clause) -> bool:
     free = clause.has("meetings.availability") or (
         clause.opens_with_time and words.has("meetings.availability", clause.sentence)
     )
-    if clause.bare or free or clause.has("meetings.or"):
+    timed = clause.names(Days) and clause.names(Hours) and clause.has("meetings.offers")
+    if clause.bare or free or timed or clause.has("meetings.or"):
         return True
     return is_question(words, clause.sentence) or asks(words, clause.sentence)
 

@@ -55,6 +55,7 @@ def options_of(roles: dict[Clause, Role], today: date) -> list[Option]:
             )  # "after 2, before 5"
     _settle_weekdays(options, today)
     _settle_weeks(options, today)
+    _settle_by_dates(options, today)
     _step_over_absences(options, today)
     firm = [option for option in options if option.offered and option.days and is_firm(option.clause)]
     for index, option in enumerate(options):
@@ -79,6 +80,9 @@ def _in_clause(clause: Clause, role: Role) -> list[Option]:
         if last and isinstance(value, tzinfo) and not last.zone and not words.has("meetings.or", gap):
             last.zone = value
             continue
+        if last and own == last.role and isinstance(value, Days) and _dates_a_weekday(last, value, gap):
+            last.days[-1] = value
+            continue
         if last is None or own != last.role or words.has("meetings.next_option", gap) or _is_full(last, phrase, gap):
             alternative = words.has("meetings.or", gap)
             options.append(last := Option(clause, own, alternative=alternative, opener=gap))
@@ -100,6 +104,14 @@ def _in_clause(clause: Clause, role: Role) -> list[Option]:
     return list(_with_excepted_week(_share_hours(options)))
 
 
+def _dates_a_weekday(option: Option, days: Days, gap: str) -> bool:
+    """As the date of "Tuesday morning, 14 April" does."""
+    words = option.clause.words
+    alone = any(last.loose and last.first.weekday() == days.first.weekday() for last in option.days[-1:])
+    beside = not words["meetings.filler"].sub("", gap).strip(" ,(") and not words.has("meetings.or", gap)
+    return alone and beside and days.dated and days.single
+
+
 def _is_other_business(clause: Clause, phrase: Named, gap: str, last: Option | None) -> bool:
     """The days of "Friday's launch", "the report due Friday" and "Monday, to prepare for the launch on Friday"."""
     words, value = clause.words, phrase.value
@@ -113,6 +125,8 @@ def _is_other_business(clause: Clause, phrase: Named, gap: str, last: Option | N
     wide = isinstance(value, Days) and value.first != value.last
     if not wide and not isinstance(value, Hours) and words.has("meetings.other_business", gap):
         return True
+    if isinstance(value, Days) and words.has("meetings.unclear", re.split("[,:;]", gap)[-1]):
+        return True  # "before the launch on 20 May"
     complete = last and last.days and last.hours and not last.hours[0].open
     apart = words.language.spaces and len(re.findall(r"\w+", words["meetings.filler"].sub("", gap))) > 1
     if complete and apart and not words.has("meetings.next_option", gap):
@@ -242,6 +256,25 @@ def _settle_weeks(options: list[Option], today: date) -> None:
                     beside |= other.role == option.role and other.role != Role.OFFERED
         if beside:
             option.days.remove(week)
+
+
+def _settle_by_dates(options: list[Option], today: date) -> None:
+    """A weekday alone is one of the dates before it: "I'm there on the 19th and 20th. Lunch on the Friday?"."""
+    dates: list[date] = []
+    last_offer: date | None = None
+    for option in options:
+        for position, days in enumerate(option.days):
+            if not (days.loose and days.single and (option.offered or option.ruled_out)):
+                continue
+            if len(alike := {day for day in dates if day.weekday() == days.first.weekday()}) == 1:
+                option.days[position] = days.in_week(monday_of(alike.pop()))
+            elif last_offer and not alike and days.first.weekday() > last_offer.weekday():
+                option.days[position] = days.in_week(monday_of(last_offer))  # "Tuesday the 10th? Or else Wednesday."
+        named = [days for days in option.days if not (days.loose or days.bound or days.week) and days.first >= today]
+        if option.role == Role.PRESENT or (option.offered and not option.hours):
+            dates += [days.first + DAY * n for days in named for n in range(min((days.last - days.first).days + 1, 14))]
+        if option.offered and named and named[-1].single:
+            last_offer = named[-1].first
 
 
 def _step_over_absences(options: list[Option], today: date) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from triage import languages
@@ -83,7 +84,18 @@ def _read_request(
             subject_roles[clause] = Role.REPLACED
         elif role == Role.UNPLACED and fresh and clause.other_words <= 1:
             subject_roles[clause] = Role.OFFERED
-    return _request(subject_roles | roles, origin)
+    request = _request(subject_roles | roles, origin)
+    if asked or request.unclear:
+        return request
+    if not request.windows:
+        return request if intent.invites(considered, likely=likely) else None
+    if intent.shows_a_meeting(subject_roles | roles):
+        return request
+    return _unclear(max(considered, key=lambda clause: len(clause.phrases)), request.minutes)
+
+
+def _unclear(clause: Clause, minutes: int | None) -> MeetingRequest:
+    return MeetingRequest(minutes, unclear=clause.sentence[:LONGEST_QUOTATION].replace("№", "#"))
 
 
 def read_times(
@@ -156,7 +168,7 @@ def _above_sign_off(words: Vocabulary, text: str) -> str:
 def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Days] = ()) -> MeetingRequest:
     written, today = origin.written, origin.written.date()
     named = options_of(roles, today)
-    _fill_in_days(named, roles, today)
+    _fill_in_days(named, roles, written)
     options = combined(named, today, usual_days)
     meals = _at_meals(options, roles)
     options = meals or options
@@ -189,7 +201,7 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
     if not windows:  # All that it offers has passed, or is ruled out.
         doubt = doubt or next((option.clause for option in options if option.offered), None)
     if doubt:
-        return MeetingRequest(minutes, unclear=doubt.sentence[:LONGEST_QUOTATION].replace("№", "#"))
+        return _unclear(doubt, minutes)
     ranges = {slot.end - slot.start for slot in slots if any(h.end for o in options if o.offered for h in o.hours)}
     if minutes is None and len(ranges) == 1 and merge(slots) == windows:
         minutes = round(ranges.pop() / timedelta(minutes=1))
@@ -199,11 +211,11 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
     return MeetingRequest(minutes, tuple(windows), starts, their_zone, left_out, social=bool(meals) or weekend)
 
 
-def _fill_in_days(options: list[Option], roles: dict[Clause, Role], today: date) -> None:
+def _fill_in_days(options: list[Option], roles: dict[Clause, Role], written: datetime) -> None:
     """A request that names no day may point to one: "I fly on the 9th. Can we meet before then?"."""
     if any(option.offered and (option.days or option.unknown) for option in options):
         return
-    order = list(roles)
+    order, today = list(roles), written.date()
     for index, clause in enumerate(order):
         side = clause.words.label("meetings.refers_back", clause.text) if roles[clause] == Role.OFFERED else ""
         earlier = [option for option in options if option.days and order.index(option.clause) <= index]
@@ -222,6 +234,13 @@ def _fill_in_days(options: list[Option], roles: dict[Clause, Role], today: date)
     for option in options:
         if option.role == Role.PRESENT:
             option.role = Role.OFFERED
+    # An hour that is over for today is on the day named before it: "We print on Friday. Can you be here at 8?"
+    now = timedelta(hours=written.hour, minutes=written.minute)
+    for stated, option in pairwise(options):
+        over = option.offered and option.hours and all(not hours.end and hours.start < now for hours in option.hours)
+        one_day = len(stated.days) == 1 and stated.days[0].single and not stated.hours
+        if over and one_day and stated.role == Role.UNPLACED:
+            stated.role = Role.OFFERED
 
 
 def _meal_in(clause: Clause) -> Hours | None:
@@ -264,10 +283,12 @@ def _named_zone(options: Sequence[Option], own: ZoneInfo) -> tzinfo | None:
 
 def _minutes(roles: dict[Clause, Role]) -> int | None:
     """The length that a request names, or else that a sentence beside it does."""
-    found = []
+    found, offered = [], False
     for clause, role in roles.items():
         words = clause.words
-        beside = clause.has("meetings.about_length") or clause.other_words <= 1 or clause.has("meetings.prompt")
+        offered |= role == Role.OFFERED
+        follows = offered and role == Role.UNPLACED and clause.other_words <= 2 * intent.FEW_WORDS
+        beside = follows or clause.other_words <= 1 or clause.has("meetings.about_length") or clause.has("meetings.prompt")
         if role == Role.OFFERED or (beside and not clause.has("meetings.past") and not clause.phrases):
             found += [
                 (not intent.asks(words, clause.sentence), length.value)
