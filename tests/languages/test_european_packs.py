@@ -6,7 +6,7 @@ import pytest
 
 from memory import phrases
 from triage import languages
-from triage.classify.cues import find_cues, plain
+from triage.classify.cues import asks_for_something, plain
 from triage.context.mail import MailContext
 from triage.mail.quoting import split_quoted
 from triage.scheduling.facts import facts
@@ -77,7 +77,7 @@ def test_the_form_of_address_is_told(code, text, form):
     ],
 )
 def test_a_request_is_told_from_a_courtesy(text, asks):
-    assert find_cues(text).asks == asks
+    assert asks_for_something(text) == asks
 
 
 @pytest.mark.parametrize(

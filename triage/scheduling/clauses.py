@@ -102,9 +102,15 @@ def _cut(words: Vocabulary, sentence: str, text: str, origin: Origin) -> list[Cl
         before, after = part(kept[-1], cut), part(cut, end)
         asks_anew = after.text.endswith("?") and before.has("meetings.rules_out") and not before.has("meetings.except")
         restricts = after.phrases and not after.opens_with_time and after.has("meetings.rules_out")
-        if cut in starts or not ((before.bare and not restricts) or (after.bare and not asks_anew)):
+        at_hours = _ends_in_a_day(before) and after.opens_with_time and not after.names(Days)
+        at_hours &= not any(each.has("meetings.rules_out") for each in (before, after))
+        if cut in starts or not ((before.bare and not restricts) or (after.bare and not asks_anew) or at_hours):
             kept.append(cut)
     return [part(start, end) for start, end in pairwise([*kept, len(text)])]
+
+
+def _ends_in_a_day(clause: Clause) -> bool:
+    return any(isinstance(last.value, Days) and last.end == len(clause.text) - 1 for last in clause.phrases[-1:])
 
 
 def find_all(words: Vocabulary, text: str, origin: Origin) -> tuple[list[Named], list[Phrase[int | None]]]:

@@ -7,7 +7,7 @@ from datetime import date
 from triage.scheduling import intent
 from triage.scheduling.clauses import Clause
 from triage.scheduling.days import Days
-from triage.scheduling.expressions import HOUR, WEEK
+from triage.scheduling.expressions import DAY, HOUR, WEEK
 from triage.scheduling.intent import Role
 from triage.scheduling.options import Option
 from triage.scheduling.zones import Origin, find_zones, whereabouts
@@ -15,6 +15,7 @@ from triage.scheduling.zones import Origin, find_zones, whereabouts
 SOON = 6 * WEEK  # A day further off has no bearing on a request that names none.
 NEAR = 3 * WEEK  # In "a call to plan the fair on 9 May", a day further off may be the fair's.
 
+_NUMBERS = re.compile(r"\b\d\d?\b")
 _HALF_READ = re.compile(r"[^\W\d]{3}#|#[^\W\d]{3}")
 
 
@@ -33,6 +34,7 @@ def doubtful(
         *_unplaced(named, offered, today),
         *_which_day(named, offered, today),
         *_which_week(named),
+        *_which_hours(named, offered),
         *_of_unknown_length(meant, offered),
         *_morning_or_evening(roles, offered),
         *(() if zoned else _elsewhere(roles, offered, origin)),
@@ -55,12 +57,20 @@ def _asking(roles: dict[Clause, Role]) -> set[str]:
 
 def _unread(roles: dict[Clause, Role], offered: Sequence[Option]) -> Iterator[Clause]:
     complete, exact, asking = _complete(offered), _exact(offered), _asking(roles)
+    whole_days = any(not option.hours for option in offered)
     timed = asking | {clause.sentence for clause in roles if clause.phrases}
     for clause, role in roles.items():
-        offers = role == Role.OFFERED and (clause.phrases or clause.sentence in asking or not complete)
+        near = clause.sentence in asking and (not exact or any(map(str.isdigit, clause.rest)))
+        offers = role == Role.OFFERED and (clause.phrases or near or not complete)
         restricts = role == Role.RULED_OUT and not exact and clause.sentence in timed
         beside = role in (Role.UNPLACED, Role.PRESENT) and not exact and clause.sentence in asking
-        if (offers or restricts or beside) and clause.unread:
+        # "Can we talk tomorrow? I'm driving 9-11."
+        own = (
+            role != Role.OTHER and whole_days and clause.has("meetings.own_statement") and _NUMBERS.search(clause.rest)
+        )
+        if (offers or restricts or beside or own) and clause.unread:
+            yield clause
+        if restricts and offered and not clause.phrases and clause.has("meetings.except"):  # "any time except lunch"
             yield clause
         # Of "can we meet Monday I'm not in Tuesday", it is unknown how far the "not" reaches.
         if role == Role.OFFERED and intent.asks(clause.words, clause.text) and _negates_a_time(clause):
@@ -127,9 +137,9 @@ def _moved(roles: dict[Clause, Role], offered: Sequence[Option]) -> Iterator[Cla
 def _unplaced(named: Sequence[Option], offered: Sequence[Option], today: date) -> Iterator[Clause]:
     """Days and times whose part is unknown, where they would matter: "Can we meet on Thursday? I land at 11"."""
     runs = [days.meant(today) for option in offered for days in option.days]
-    open_hours = any(not option.hours for option in offered)
     for option in named:
         clause = option.clause
+        open_hours = any(_leaves_room_for(option, each) for each in offered)
         own_hours = option.hours and not option.days and clause.has("meetings.own_statement")
         if option.role == Role.OTHER and own_hours and open_hours and not clause.has("meetings.past"):
             yield clause
@@ -140,7 +150,8 @@ def _unplaced(named: Sequence[Option], offered: Sequence[Option], today: date) -
         personal = clause.has("meetings.own_statement") or clause.opens_with_time
         inside = [run for run in runs for days in option.days if days.single and run.first <= days.first <= run.last]
         if not runs:
-            if (personal and (option.days or option.unknown)) or (option.hours and (personal or option.days)):
+            near = any(days.last - days.first < NEAR and days.first <= today + NEAR for days in option.days)
+            if near or (personal and (option.days or option.hours or option.unknown)) or (option.hours and option.days):
                 yield clause
         elif (personal and any(not run.single for run in inside)) or (
             option.hours and open_hours and (inside or not option.days)
@@ -148,16 +159,28 @@ def _unplaced(named: Sequence[Option], offered: Sequence[Option], today: date) -
             yield clause
 
 
+def _leaves_room_for(option: Option, offer: Option) -> bool:
+    """Whether the offer is of whole days, or of a part of the day in which the option's hours may lie."""
+    parts = [part for part in offer.hours if part.vague]
+    return not offer.hours or any(
+        hours.end or part.start <= hours.near(part).start < (part.end or DAY)
+        for part in parts
+        for hours in option.hours
+    )
+
+
 def _which_day(named: Sequence[Option], offered: Sequence[Option], today: date) -> Iterator[Clause]:
-    """An hour alone is today's only if no other day is in question, and a far day may belong to the topic."""
-    coming = [
-        days for each in named if not each.ruled_out for days in each.days if days.single and days.first > today
-    ]
+    """An hour alone is today's only if no other day is in question, and a month or a far day may be the topic's."""
+    coming = [each for each in named if any(days.single and days.first > today for days in each.days)]
     for option in offered:
         clause = option.clause
-        if not option.days and coming and any(not hours.vague for hours in option.hours):
+        exact = any(hours.end is None for hours in option.hours)
+        if not option.days and any(exact or not each.ruled_out for each in coming):
             yield clause
         if option.hours and any(days.bound == "by" for days in option.days):
+            yield clause
+        in_passing = clause.other_words > 2 * intent.FEW_WORDS and not intent.is_question(clause.words, clause.text)
+        if in_passing and any(days.last - days.first > NEAR for days in option.days):
             yield clause
         topic = clause.words["meetings.topic"].search(clause.rest)
         far = not option.hours and any(days.first > today + NEAR for days in option.days)
@@ -176,6 +199,18 @@ def _which_week(named: Sequence[Option]) -> Iterator[Clause]:
             later += [days for days in option.days if not days.loose and days.bound not in ("before", "by")]
         elif option.role == Role.UNPLACED and option.clause.has("meetings.own_statement"):
             later += [days for days in option.days if days.dated and len(option.days) > 1 and not days.bound]
+
+
+def _which_hours(named: Sequence[Option], offered: Sequence[Option]) -> Iterator[Clause]:
+    """A day that is offered both whole and in part, and hours of a statement that may as well be taken as free."""
+    whole = {days.first for option in offered if not option.hours for days in option.days if days.single}
+    yield from (option.clause for option in offered if option.hours and any(d.first in whole for d in option.days))
+    dated = {option.clause.sentence for option in named if option.offered and option.days}
+    for option in named:
+        clause = option.clause
+        alone = option.offered and option.hours and dated and clause.sentence not in dated and clause.other_words > 1
+        if alone and not (intent.is_firm(clause) or clause.has("meetings.offers") or clause.has("meetings.suggests")):
+            yield clause
 
 
 def _of_unknown_length(meant: Sequence[Option], offered: Sequence[Option]) -> Iterator[Clause]:
@@ -202,7 +237,9 @@ def _elsewhere(roles: dict[Clause, Role], offered: Sequence[Option], origin: Ori
     """Hours without a zone, from someone who names an unknown zone or says that they are in another."""
     if any(option.hours for option in offered):
         for clause in roles:
-            zone = None if clause.phrases else whereabouts(clause.words, clause.text)
+            zone = None if roles[clause] == Role.RULED_OUT else whereabouts(clause.words, clause.text)
+            if clause.has("times.other_zone"):
+                yield clause
             alone = len(clause.phrases) == 1 and not clause.phrases[0].value
             if (zone and not origin.is_owners(zone)) or (alone and find_zones(clause.words, clause.text, origin)):
                 yield clause

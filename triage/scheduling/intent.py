@@ -68,7 +68,7 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
             return True
         if free and (about_meeting or (hours and (brief or clause.has("meetings.own_statement")))):
             return True
-        choice = clause.has("meetings.or") or sum(each.bare for each in timed) > 1
+        choice = _lists_choices(clause) or sum(each.bare for each in timed) > 1
         if about_meeting and (suggests or (choice and brief) or (likely and clause.bare)):
             return True
     return invites(roles, likely=likely)
@@ -76,7 +76,9 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
 
 def invites(roles: dict[Clause, Role], *, likely: bool) -> bool:
     """Whether a meeting is put forward, with a time or without: "Coffee soon?"."""
-    return any(_names_a_meeting(clause) and _invites(clause, likely=likely) for clause in _live(roles))
+    live = _live(roles)
+    your_choice = any(clause.has("meetings.your_choice") for clause in live)
+    return any(_names_a_meeting(clause) and (your_choice or _invites(clause, likely=likely)) for clause in live)
 
 
 def _live(roles: dict[Clause, Role]) -> dict[Clause, Role]:
@@ -85,6 +87,11 @@ def _live(roles: dict[Clause, Role]) -> dict[Clause, Role]:
         for clause, role in roles.items()
         if role not in (Role.RULED_OUT, Role.OTHER) and not clause.words.has("meetings.no_request", clause.sentence)
     }
+
+
+def _lists_choices(clause: Clause) -> bool:
+    between = clause.rest[clause.phrases[0].end : clause.phrases[-1].start] if clause.phrases else ""
+    return clause.words.has("meetings.or", between)
 
 
 def _calls_to_attend(clause: Clause, *, likely: bool) -> bool:
@@ -97,15 +104,15 @@ def _calls_to_attend(clause: Clause, *, likely: bool) -> bool:
 
 def shows_a_meeting(roles: dict[Clause, Role]) -> bool:
     """Whether more than a time suggests a meeting. "Can you do the post on Monday at 9?" may be about anything."""
-    signs = ("availability", "suggests", "prompt", "attends", "moves")
-    return any(
-        _names_a_meeting(clause)
-        or any(clause.has(f"meetings.{key}") for key in signs)
-        or (role == Role.OFFERED and clause.phrases and (clause.other_words <= 1 or clause.opens_with_time))
-        or clause.has("times.meal")
-        for clause, role in roles.items()
-        if role != Role.OTHER
-    )
+    signs = ("availability", "suggests", "prompt", "your_choice", "attends", "moves")
+    live = [clause for clause, role in roles.items() if role != Role.OTHER]
+    timed = [clause for clause in live if clause.phrases and roles[clause] == Role.OFFERED]
+    if any(_names_a_meeting(clause) or clause.has("times.meal") for clause in live):
+        return True
+    if any(clause.has("meetings.other_matter") and not clause.has("meetings.attends") for clause in timed):
+        return False
+    brief = any(clause.other_words <= 1 or clause.opens_with_time for clause in timed)
+    return brief or any(clause.has(f"meetings.{key}") for clause in live for key in signs)
 
 
 def _invites(clause: Clause, *, likely: bool) -> bool:
@@ -114,9 +121,9 @@ def _invites(clause: Clause, *, likely: bool) -> bool:
 
 
 def _prompts(clause: Clause) -> bool:
-    return clause.has("meetings.prompt") or (
-        is_question(clause.words, clause.text) and clause.has("meetings.availability")
-    )
+    if clause.has("meetings.prompt") or clause.has("meetings.your_choice"):
+        return True
+    return is_question(clause.words, clause.text) and clause.has("meetings.availability")
 
 
 def is_firm(clause: Clause) -> bool:
@@ -155,7 +162,7 @@ def _role(clause: Clause, *, answer: bool) -> Role:
     available = clause.has("meetings.availability")
     if clause.has("meetings.past") or clause.has("meetings.no_request") or _opening_hours(clause):
         return Role.OTHER
-    if clause.has("meetings.other_matter") and not available and not _names_a_meeting(clause):
+    if clause.has("meetings.other_matter") and not (available or _names_a_meeting(clause) or _summons(clause)):
         return Role.OTHER
     if rules_out(words, clause.rest):
         return Role.RULED_OUT
@@ -170,7 +177,7 @@ def _role(clause: Clause, *, answer: bool) -> Role:
     question = is_question(words, clause.text)
     if clause.has("meetings.present") and not question:
         return Role.PRESENT
-    if question or _names_a_meeting(clause):
+    if question or _names_a_meeting(clause) or (_lists_choices(clause) and clause.other_words < 3):
         return Role.OFFERED
     if clause.other_words <= FEW_WORDS and not clause.has("meetings.own_statement"):
         in_request = asks(words, clause.sentence) or is_question(words, clause.sentence)
@@ -180,8 +187,18 @@ def _role(clause: Clause, *, answer: bool) -> Role:
     return Role.REPLACED if clause.has("meetings.known_meeting") else Role.UNPLACED
 
 
+def _summons(clause: Clause) -> bool:
+    """As in "come in on Monday to sign", where the other matter is only the reason."""
+    attends, matter = (clause.words[f"meetings.{key}"].search(clause.text) for key in ("attends", "other_matter"))
+    return bool(attends and matter and attends.end() <= matter.start() and clause.names(Hours))
+
+
 def _names_a_meeting(clause: Clause) -> bool:
-    return clause.words.has("meetings.meeting_word", clause.words["meetings.known_meeting"].sub(" ", clause.text))
+    words = clause.words
+    return all(
+        words.has("meetings.meeting_word", words["meetings.known_meeting"].sub(" ", text))
+        for text in (clause.text, clause.rest)
+    )
 
 
 def _opening_hours(clause: Clause) -> bool:

@@ -12,7 +12,7 @@ from triage.languages import Vocabulary, vocabulary_of
 from triage.scheduling import intent
 from triage.scheduling.clauses import MOST_CHARACTERS, Clause, clauses, sentences
 from triage.scheduling.days import Days
-from triage.scheduling.doubts import doubtful
+from triage.scheduling.doubts import NEAR, doubtful
 from triage.scheduling.expressions import DAY, WEEK, around
 from triage.scheduling.intent import Role, roles_of
 from triage.scheduling.options import Option, combined, options_of
@@ -85,6 +85,9 @@ def _read_request(
         elif role == Role.UNPLACED and fresh and clause.other_words <= 1:
             subject_roles[clause] = Role.OFFERED
     request = _request(subject_roles | roles, origin)
+    every = [*title, *parts]
+    if not fresh and request.starts and not any(clause.names(Days) or clause.lengths for clause in every):
+        return _unclear(max(parts, key=lambda clause: len(clause.phrases)), request.minutes)  # The thread has the day.
     if asked or request.unclear:
         return request
     if not request.windows:
@@ -232,7 +235,7 @@ def _fill_in_days(options: list[Option], roles: dict[Clause, Role], written: dat
                 source.role = Role.OTHER
             return
     for option in options:
-        if option.role == Role.PRESENT:
+        if option.role == Role.PRESENT and all(days.last - days.first < NEAR for days in option.days):
             option.role = Role.OFFERED
     # An hour that is over for today is on the day named before it: "We print on Friday. Can you be here at 8?"
     now = timedelta(hours=written.hour, minutes=written.minute)
@@ -286,9 +289,11 @@ def _minutes(roles: dict[Clause, Role]) -> int | None:
     found, offered = [], False
     for clause, role in roles.items():
         words = clause.words
-        offered |= role == Role.OFFERED
-        follows = offered and role == Role.UNPLACED and clause.other_words <= 2 * intent.FEW_WORDS
-        beside = follows or clause.other_words <= 1 or clause.has("meetings.about_length") or clause.has("meetings.prompt")
+        offered |= role == Role.OFFERED and bool(clause.phrases or intent.asks(words, clause.text))
+        follows = offered and role in (Role.UNPLACED, Role.RULED_OUT) and clause.other_words <= 2 * intent.FEW_WORDS
+        beside = (
+            follows or clause.other_words <= 1 or clause.has("meetings.about_length") or clause.has("meetings.prompt")
+        )
         if role == Role.OFFERED or (beside and not clause.has("meetings.past") and not clause.phrases):
             found += [
                 (not intent.asks(words, clause.sentence), length.value)

@@ -44,10 +44,10 @@ def find_zones(words: Vocabulary, text: str, origin: Origin) -> list[ZonePhrase]
         return timezone(-distance if parts.get("sign") == "-" else distance)
 
     def abbreviation(match: re.Match[str]) -> tzinfo | None:
-        """Of several meanings, the one with the writer's offset, or else the owner's own, or else the usual one."""
+        """Of several meanings, the writer's by place or offset, or else the owner's own, or else the usual one."""
         meanings = [ZoneInfo(key) for key, pattern in words.each("times.rare_zone") if pattern.fullmatch(match[0])]
         for zone in meanings:
-            if origin.written.astimezone(zone).utcoffset() == origin.written.utcoffset():
+            if zone == origin.place or origin.written.astimezone(zone).utcoffset() == origin.written.utcoffset():
                 return zone
         seasons = (origin.written + timedelta(days=days) for days in (0, 120, 240))
         if match[0].upper() in {moment.astimezone(origin.zone).tzname() for moment in seasons}:
