@@ -14,6 +14,7 @@ from triage.scheduling.zones import Origin, find_zones, places_beside
 
 MOST_CHARACTERS = 5000
 LONGEST_SENTENCE = 500
+NEARLY_ALONE = 5  # words
 
 Named = Phrase[Days | Hours | tzinfo | None]  # None is a day, time or zone that cannot be read
 
@@ -58,12 +59,19 @@ class Clause:
         lead = self.words["meetings.filler"].sub("", self.rest.partition("#")[0])
         return bool(self.phrases) and not re.search(r"[^\W\d]", lead)
 
-    @property
-    def unread(self) -> bool:
-        """Whether a number or a word is left that may be about the time."""
+    def unread(self, *, dated: bool) -> bool:
+        """Whether a number or a word is left that may be about the time.
+
+        Once a request is `dated`, a word like "Easter" is the topic, unless it is near a time or nearly alone.
+        """
         rest = self.words["times.not_a_time"].sub(" ", self.words["meetings.topic"].sub(" ", self.rest))
         counted = self.words["times.count"].sub(" ", rest)
-        return self.words.has("times.stray", rest) or self.words.has("times.time_like", counted)
+        reach = 20 if self.words.language.spaces else 4
+        for match in self.words["times.time_like"].finditer(counted):
+            beside = "#" in counted[max(0, match.start() - reach) : match.end() + reach]
+            if not dated or match[0][0].isdigit() or beside or self.other_words <= NEARLY_ALONE:
+                return True
+        return self.words.has("times.stray", rest)
 
 
 def sentences(words: Vocabulary, text: str) -> list[str]:

@@ -9,11 +9,11 @@ from triage.scheduling.clauses import Clause
 from triage.scheduling.days import Days
 from triage.scheduling.expressions import DAY, HOUR, WEEK
 from triage.scheduling.intent import Role
-from triage.scheduling.options import Option
-from triage.scheduling.zones import Origin, find_zones, whereabouts
+from triage.scheduling.options import NEAR, Option
+from triage.scheduling.times import Hours
+from triage.scheduling.zones import Origin, find_zones, whereabouts, zone_of
 
 SOON = 6 * WEEK  # A day further off has no bearing on a request that names none.
-NEAR = 3 * WEEK  # In "a call to plan the fair on 9 May", a day further off may be the fair's.
 
 _NUMBERS = re.compile(r"\b\d\d?\b")
 _HALF_READ = re.compile(r"[^\W\d]{3}#|#[^\W\d]{3}")
@@ -57,18 +57,20 @@ def _asking(roles: dict[Clause, Role]) -> set[str]:
 
 def _unread(roles: dict[Clause, Role], offered: Sequence[Option]) -> Iterator[Clause]:
     complete, exact, asking = _complete(offered), _exact(offered), _asking(roles)
+    dated = bool(offered) and all(option.days for option in offered)
     whole_days = any(not option.hours for option in offered)
+    offering = {option.clause.sentence for option in offered}
     timed = asking | {clause.sentence for clause in roles if clause.phrases}
     for clause, role in roles.items():
         near = clause.sentence in asking and (not exact or any(map(str.isdigit, clause.rest)))
         offers = role == Role.OFFERED and (clause.phrases or near or not complete)
         restricts = role == Role.RULED_OUT and not exact and clause.sentence in timed
-        beside = role in (Role.UNPLACED, Role.PRESENT) and not exact and clause.sentence in asking
+        beside = role in (Role.UNPLACED, Role.PRESENT) and not exact and clause.sentence in asking | offering
         # "Can we talk tomorrow? I'm driving 9-11."
         own = (
             role != Role.OTHER and whole_days and clause.has("meetings.own_statement") and _NUMBERS.search(clause.rest)
         )
-        if (offers or restricts or beside or own) and clause.unread:
+        if (offers or restricts or beside or own) and clause.unread(dated=dated):
             yield clause
         if restricts and offered and not clause.phrases and clause.has("meetings.except"):  # "any time except lunch"
             yield clause
@@ -98,10 +100,13 @@ def _refers_elsewhere(
     if _complete(offered):
         return
     asking, offering = _asking(roles), {option.clause.sentence for option in offered}
+    asked = False
     for clause, role in roles.items():
+        asked |= clause.sentence in asking
+        near = clause.sentence in asking or (asked and not offered and role != Role.OTHER)
         # The launch of "before the launch on 20 May? Tuesday suits me" has its date, and the meeting has its own.
         explained = offered and clause.sentence not in offering and any(each.clause is clause for each in named)
-        if clause.sentence in asking and not explained and clause.words.has("meetings.unclear", clause.rest):
+        if near and not explained and clause.words.has("meetings.unclear", clause.rest):
             yield clause
         if not offered and role != Role.RULED_OUT and clause.words.has("meetings.known_time", clause.sentence):
             yield clause
@@ -170,7 +175,7 @@ def _leaves_room_for(option: Option, offer: Option) -> bool:
 
 
 def _which_day(named: Sequence[Option], offered: Sequence[Option], today: date) -> Iterator[Clause]:
-    """An hour alone is today's only if no other day is in question, and a month or a far day may be the topic's."""
+    """An hour alone is today's only if no other day is in question, and a far day may be the topic's."""
     coming = [each for each in named if any(days.single and days.first > today for days in each.days)]
     for option in offered:
         clause = option.clause
@@ -178,9 +183,6 @@ def _which_day(named: Sequence[Option], offered: Sequence[Option], today: date) 
         if not option.days and any(exact or not each.ruled_out for each in coming):
             yield clause
         if option.hours and any(days.bound == "by" for days in option.days):
-            yield clause
-        in_passing = clause.other_words > 2 * intent.FEW_WORDS and not intent.is_question(clause.words, clause.text)
-        if in_passing and any(days.last - days.first > NEAR for days in option.days):
             yield clause
         topic = clause.words["meetings.topic"].search(clause.rest)
         far = not option.hours and any(days.first > today + NEAR for days in option.days)
@@ -209,6 +211,7 @@ def _which_hours(named: Sequence[Option], offered: Sequence[Option]) -> Iterator
     for option in named:
         clause = option.clause
         alone = option.offered and option.hours and dated and clause.sentence not in dated and clause.other_words > 1
+        alone = alone and not (clause.opens_with_time and "#," in clause.rest)  # "1 o'clock, and bring a salad"
         if alone and not (intent.is_firm(clause) or clause.has("meetings.offers") or clause.has("meetings.suggests")):
             yield clause
 
@@ -238,8 +241,18 @@ def _elsewhere(roles: dict[Clause, Role], offered: Sequence[Option], origin: Ori
     if any(option.hours for option in offered):
         for clause in roles:
             zone = None if roles[clause] == Role.RULED_OUT else whereabouts(clause.words, clause.text)
-            if clause.has("times.other_zone"):
+            if clause.has("times.other_zone") or _place_after_hours(clause, origin):
                 yield clause
             alone = len(clause.phrases) == 1 and not clause.phrases[0].value
             if (zone and not origin.is_owners(zone)) or (alone and find_zones(clause.words, clause.text, origin)):
                 yield clause
+
+
+def _place_after_hours(clause: Clause, origin: Origin) -> bool:
+    """Whether a place with another clock follows a time within a few words, in a way that no pack foresees."""
+    for phrase in (phrase for phrase in clause.phrases if isinstance(phrase.value, Hours)):
+        near = re.findall(r"[^\W\d]+", clause.rest[phrase.end :])[:3]
+        names = (" ".join(near[n : n + length]) for n in range(len(near)) for length in (1, 2) if near[n].istitle())
+        if any(zone and not origin.is_owners(zone) for zone in (zone_of(clause.words, name) for name in names)):
+            return True
+    return False

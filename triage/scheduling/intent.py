@@ -69,7 +69,7 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
         if free and (about_meeting or (hours and (brief or clause.has("meetings.own_statement")))):
             return True
         choice = _lists_choices(clause) or sum(each.bare for each in timed) > 1
-        if about_meeting and (suggests or (choice and brief) or (likely and clause.bare)):
+        if about_meeting and (suggests or (choice and (brief or (anew and hours))) or (likely and clause.bare)):
             return True
     return invites(roles, likely=likely)
 
@@ -123,7 +123,17 @@ def _invites(clause: Clause, *, likely: bool) -> bool:
 def _prompts(clause: Clause) -> bool:
     if clause.has("meetings.prompt") or clause.has("meetings.your_choice"):
         return True
-    return is_question(clause.words, clause.text) and clause.has("meetings.availability")
+    brief = clause.other_words <= FEW_WORDS and clause.has("meetings.attends")
+    return is_question(clause.words, clause.text) and (brief or clause.has("meetings.availability"))
+
+
+def is_request(clause: Clause) -> bool:
+    return asks(clause.words, clause.text) or is_question(clause.words, clause.text)
+
+
+def puts_forward(clause: Clause) -> bool:
+    """Whether the clause by itself shows its days to be on offer."""
+    return clause.other_words <= 2 or clause.has("meetings.availability") or clause.has("meetings.or")
 
 
 def is_firm(clause: Clause) -> bool:

@@ -9,10 +9,11 @@ from itertools import pairwise
 from triage.scheduling.clauses import Clause, Named
 from triage.scheduling.days import Days, monday_of
 from triage.scheduling.expressions import DAY, WEEK
-from triage.scheduling.intent import Role, is_firm
+from triage.scheduling.intent import Role, is_firm, is_request, puts_forward
 from triage.scheduling.times import SAME_TIME, Hours
 
 MOST_OPTIONS = 40
+NEAR = 3 * WEEK  # A longer run of days, or a day further off, is often the topic's and not the meeting's.
 
 
 @dataclass(eq=False)
@@ -57,6 +58,7 @@ def options_of(roles: dict[Clause, Role], today: date) -> list[Option]:
     _settle_weeks(options, today)
     _settle_by_dates(options, today)
     _step_over_absences(options, today)
+    _set_aside_mentions(options, roles)
     firm = [option for option in options if option.offered and option.days and is_firm(option.clause)]
     for index, option in enumerate(options):
         # Beside a firm offer, a weak one can only narrow it: "Monday at 3? We hope to be done by Friday".
@@ -67,6 +69,21 @@ def options_of(roles: dict[Clause, Role], today: date) -> list[Option]:
             earlier = [other for other in options[:index] if other.hours and not other.hours[0].open]
             option.hours, option.unknown = earlier[-1].hours if earlier else [], option.unknown or not earlier
     return [option for option in options if option.days or option.hours or option.unknown or option.zone]
+
+
+def _set_aside_mentions(options: list[Option], roles: dict[Clause, Role]) -> None:
+    """Days without hours are often just mentioned: "Good running into you on Monday. Shall we have coffee?"."""
+    order = list(roles)
+    request = next((n for n, clause in enumerate(order) if is_request(clause)), 0)
+    timed = any(option.offered and option.days and option.hours for option in options)
+    for option in options:
+        clause = option.clause
+        if not option.offered or option.hours or not option.days or option.alternative or puts_forward(clause):
+            continue
+        month = any(days.last - days.first > NEAR for days in option.days)
+        leads_in = order.index(clause) < request and not is_firm(clause)
+        if leads_in or (month and (timed or not is_request(clause))):
+            option.role = Role.UNPLACED
 
 
 def _in_clause(clause: Clause, role: Role) -> list[Option]:
@@ -98,10 +115,19 @@ def _in_clause(clause: Clause, role: Role) -> list[Option]:
     options = _without_restatements(options)
     for option in options:
         option.hours = narrowed(option.hours)
+        _settle_month(option)
         singles = [days for days in option.days if days.single]
         if {days.loose for days in singles} == {True, False} and len({days.first.weekday() for days in singles}) > 1:
             option.unknown = True  # "tomorrow (Wednesday)", written on a Monday
     return list(_with_excepted_week(_share_hours(options)))
+
+
+def _settle_month(option: Option) -> None:
+    """A month beside a day only says which day is meant: "the 21st of this month". It must agree."""
+    months = [days for days in option.days if days.last - days.first > NEAR]
+    if months and (others := [days for days in option.days if days.single]):
+        option.unknown |= not all(days.dated and months[0].first <= days.first <= months[0].last for days in others)
+        option.days = others
 
 
 def _dates_a_weekday(option: Option, days: Days, gap: str) -> bool:

@@ -68,6 +68,8 @@ def find_times(words: Vocabulary, text: str, *, office_hours: bool = True) -> li
             start = end - ((end - start) % HALF_DAY or HALF_DAY)  # "2-4pm", "11-1pm"
         elif first.guessed and start >= 18 * HOUR and 10 * HOUR <= end < start:
             start -= HALF_DAY  # "7-11"
+        elif last.guessed and not first.guessed:
+            end %= HALF_DAY  # "5am-6"
         while end <= start:
             end += HALF_DAY
         return Hours(start, end, guessed=first.guessed and last.guessed)
