@@ -76,7 +76,10 @@ def find_days(words: Vocabulary, text: str, today: date) -> list[DayPhrase]:
                 start = other.value.first.replace(day=1)
                 return _dated(words, parts, start if int(parts["day"]) < other.value.first.day else today)
         earlier = [other.value.first for other in dates if other.value and other.end <= match.start()]
-        return _dated(words, parts, max([today, *earlier[-1:]]))
+        days = _dated(words, parts, max([today, *earlier[-1:]]))
+        if earlier and earlier[-1].month != days.first.month and days != _dated(words, parts, today):
+            raise ValueError("it may be before that date or a month after")
+        return days
 
     def later(match: re.Match[str]) -> Days:
         count = int(number(words, match))

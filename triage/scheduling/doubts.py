@@ -32,7 +32,7 @@ def doubtful(
         *_taken_back(roles, offered),
         *_moved(roles, offered),
         *_unplaced(named, offered, today),
-        *_which_day(named, offered, today),
+        *_which_day(roles, named, offered, today),
         *_which_week(named),
         *_which_hours(named, offered),
         *_of_unknown_length(meant, offered),
@@ -108,7 +108,8 @@ def _refers_elsewhere(
         explained = offered and clause.sentence not in offering and any(each.clause is clause for each in named)
         if near and not explained and clause.words.has("meetings.unclear", clause.rest):
             yield clause
-        if not offered and role != Role.RULED_OUT and clause.words.has("meetings.known_time", clause.sentence):
+        undated = not any(option.days for option in offered) and not clause.has("meetings.your_choice")
+        if undated and role != Role.RULED_OUT and clause.words.has("meetings.known_time", clause.rest):
             yield clause
     if not offered:
         bounded = (each for each in named if each.role == Role.OTHER and any(days.bound for days in each.days))
@@ -174,13 +175,19 @@ def _leaves_room_for(option: Option, offer: Option) -> bool:
     )
 
 
-def _which_day(named: Sequence[Option], offered: Sequence[Option], today: date) -> Iterator[Clause]:
+def _which_day(
+    roles: dict[Clause, Role], named: Sequence[Option], offered: Sequence[Option], today: date
+) -> Iterator[Clause]:
     """An hour alone is today's only if no other day is in question, and a far day may be the topic's."""
+    asking = _asking(roles)
+    wordy = sum(clause.other_words for clause in roles if clause.sentence in asking) > 2 * intent.FEW_WORDS
     coming = [each for each in named if any(days.single and days.first > today for days in each.days)]
     for option in offered:
         clause = option.clause
         exact = any(hours.end is None for hours in option.hours)
         if not option.days and any(exact or not each.ruled_out for each in coming):
+            yield clause
+        if exact and not option.days and wordy:
             yield clause
         if option.hours and any(days.bound == "by" for days in option.days):
             yield clause
@@ -197,10 +204,12 @@ def _which_week(named: Sequence[Option]) -> Iterator[Clause]:
         for days in option.days:
             if option.offered and days.loose and any(days.last < other.first for other in later):
                 yield option.clause
-        if option.role in (Role.OFFERED, Role.PRESENT):
+        if option.role in (Role.OFFERED, Role.PRESENT, Role.REPLACED):
             later += [days for days in option.days if not days.loose and days.bound not in ("before", "by")]
-        elif option.role == Role.UNPLACED and option.clause.has("meetings.own_statement"):
-            later += [days for days in option.days if days.dated and len(option.days) > 1 and not days.bound]
+        elif not option.ruled_out:
+            stay = [days for days in option.days if days.dated and (len(option.days) > 1 or days.first < days.last)]
+            weeks = [days for days in option.days if days.week and option.clause.has("meetings.meeting_word")]
+            later += [days for days in (*stay, *weeks) if not days.bound]
 
 
 def _which_hours(named: Sequence[Option], offered: Sequence[Option]) -> Iterator[Clause]:

@@ -46,15 +46,15 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
         return False
     words, live = next(iter(roles)).words, _live(roles)
     about_meeting = likely or words.has("meetings.meeting_word", mail)
-    settled = words.has("meetings.settled", mail) or words.has("meetings.calls_off", mail)
+    settled, called_off = words.has("meetings.settled", mail), words.has("meetings.calls_off", mail)
     # "Does that work?", "Which suits you?", "ok?"
     prompts = [clause for clause in live if not clause.names_a_time(today) and _prompts(clause)]
     timed = [clause for clause in live if clause.names_a_time(today)]
     for clause in timed:
         question, suggests = is_question(words, clause.sentence), clause.has("meetings.suggests")
-        if settled and not question:
-            continue
         hours, free = clause.names(Hours), clause.has("meetings.availability")
+        if not question and (settled or (called_off and not (suggests or free))):
+            continue
         anew = words.has("meetings.meeting_word", words["meetings.known_meeting"].sub(" ", clause.sentence))
         if prompts and (about_meeting or hours):
             return True
@@ -133,7 +133,7 @@ def is_request(clause: Clause) -> bool:
 
 def puts_forward(clause: Clause) -> bool:
     """Whether the clause by itself shows its days to be on offer."""
-    return clause.other_words <= 2 or clause.has("meetings.availability") or clause.has("meetings.or")
+    return clause.other_words <= 2 or clause.has("meetings.suggests") or _names_a_meeting(clause)
 
 
 def is_firm(clause: Clause) -> bool:
@@ -160,6 +160,12 @@ def roles_of(clauses: Sequence[Clause], *, answer: bool = False, every: bool = F
             if every and role not in (Role.RULED_OUT, Role.REPLACED):
                 role = Role.OFFERED
             roles[clause] = last = role
+    # "I have to move our 2pm on Thursday. Could you do Friday?"
+    parted = {clause.sentence for clause in clauses if clause.replaced}
+    timed = [clause for clause in clauses if clause.phrases and roles[clause] == Role.OFFERED]
+    for clause in timed[:1] if len(timed) > 1 else ():
+        if clause.has("meetings.moves") and clause.sentence not in (*parted, timed[1].sentence):
+            roles[clause] = Role.REPLACED
     return roles
 
 

@@ -78,11 +78,12 @@ def _set_aside_mentions(options: list[Option], roles: dict[Clause, Role]) -> Non
     timed = any(option.offered and option.days and option.hours for option in options)
     for option in options:
         clause = option.clause
-        if not option.offered or option.hours or not option.days or option.alternative or puts_forward(clause):
+        if not option.offered or option.hours or not option.days:
             continue
         month = any(days.last - days.first > NEAR for days in option.days)
-        leads_in = order.index(clause) < request and not is_firm(clause)
-        if leads_in or (month and (timed or not is_request(clause))):
+        leads_in = order.index(clause) < request and not (is_firm(clause) or puts_forward(clause))
+        wanted = clause.has("meetings.availability") or (is_request(clause) and (option.alternative or not timed))
+        if leads_in or (month and not (wanted or clause.bare or clause.has("meetings.offers"))):
             option.role = Role.UNPLACED
 
 

@@ -23,6 +23,7 @@ from triage.scheduling.zones import Origin, whereabouts
 MEETING_MINUTES = range(5, 8 * 60 + 1)
 USUAL_MINUTES = 60
 OFFER_MINUTES = 30
+LONGEST_SITTING = timedelta(minutes=90)  # A range that is no longer is the meeting itself.
 MOST_DAYS = 62
 HORIZON = timedelta(days=366)
 LONGEST_QUOTATION = 160
@@ -184,8 +185,9 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
     wanted: list[Span] = _from_now(roles, written, length) if not any(each.offered for each in options) else []
     slots = list(wanted)
     whole = minutes is None and any(clause.has("meetings.whole_range") for clause in roles)
-    longest = timedelta(minutes=MEETING_MINUTES[-1]) if whole else length
     for option in (option for option in options if option.offered):
+        one_sitting = minutes is None and not option.clause.has("meetings.availability")
+        longest = timedelta(minutes=MEETING_MINUTES[-1]) if whole else LONGEST_SITTING if one_sitting else length
         exact = bool(option.hours) and not any(hours.open for hours in option.hours)
         coming = [span for span in spans[option] if span.overlaps(ahead)]
         left = subtract(coming, excluded)
@@ -230,7 +232,8 @@ def _fill_in_days(options: list[Option], roles: dict[Clause, Role], written: dat
                 days = replace(source.days[0 if side == "before" else -1], bound=side, loose=False)
                 options.insert(options.index(source) + 1, Option(clause, Role.OFFERED, [days]))
             elif not source.ruled_out:
-                source.role = Role.OFFERED
+                for option in [each for each in earlier if each.clause is source.clause and each.role == source.role]:
+                    option.role = Role.OFFERED
             if source.role == Role.UNPLACED:
                 source.role = Role.OTHER
             return
