@@ -14,6 +14,7 @@ from triage.scheduling.zones import Origin, find_zones, places_beside
 
 MOST_CHARACTERS = 5000
 LONGEST_SENTENCE = 500
+NEARLY_ALONE = 5  # words
 
 Named = Phrase[Days | Hours | tzinfo | None]  # None is a day, time or zone that cannot be read
 
@@ -58,12 +59,19 @@ class Clause:
         lead = self.words["meetings.filler"].sub("", self.rest.partition("#")[0])
         return bool(self.phrases) and not re.search(r"[^\W\d]", lead)
 
-    @property
-    def unread(self) -> bool:
-        """Whether a number or a word is left that may be about the time."""
+    def unread(self, *, dated: bool) -> bool:
+        """Whether a number or a word is left that may be about the time.
+
+        Once a request is `dated`, a word like "Easter" is the topic, unless it is near a time or nearly alone.
+        """
         rest = self.words["times.not_a_time"].sub(" ", self.words["meetings.topic"].sub(" ", self.rest))
         counted = self.words["times.count"].sub(" ", rest)
-        return self.words.has("times.stray", rest) or self.words.has("times.time_like", counted)
+        reach = 20 if self.words.language.spaces else 4
+        for match in self.words["times.time_like"].finditer(counted):
+            beside = "#" in counted[max(0, match.start() - reach) : match.end() + reach]
+            if not dated or match[0][0].isdigit() or beside or self.other_words <= NEARLY_ALONE:
+                return True
+        return self.words.has("times.stray", rest)
 
 
 def sentences(words: Vocabulary, text: str) -> list[str]:
@@ -102,9 +110,15 @@ def _cut(words: Vocabulary, sentence: str, text: str, origin: Origin) -> list[Cl
         before, after = part(kept[-1], cut), part(cut, end)
         asks_anew = after.text.endswith("?") and before.has("meetings.rules_out") and not before.has("meetings.except")
         restricts = after.phrases and not after.opens_with_time and after.has("meetings.rules_out")
-        if cut in starts or not ((before.bare and not restricts) or (after.bare and not asks_anew)):
+        at_hours = _ends_in_a_day(before) and after.opens_with_time and not after.names(Days)
+        at_hours &= not any(each.has("meetings.rules_out") for each in (before, after))
+        if cut in starts or not ((before.bare and not restricts) or (after.bare and not asks_anew) or at_hours):
             kept.append(cut)
     return [part(start, end) for start, end in pairwise([*kept, len(text)])]
+
+
+def _ends_in_a_day(clause: Clause) -> bool:
+    return any(isinstance(last.value, Days) and last.end == len(clause.text) - 1 for last in clause.phrases[-1:])
 
 
 def find_all(words: Vocabulary, text: str, origin: Origin) -> tuple[list[Named], list[Phrase[int | None]]]:

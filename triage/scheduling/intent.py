@@ -44,37 +44,75 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
     """Whether times are put forward for a meeting, in words that no pack foresees: "Tomorrow 11 or 4?"."""
     if not roles:
         return False
-    words = next(iter(roles)).words
-    live = {
-        clause: role
-        for clause, role in roles.items()
-        if role not in (Role.RULED_OUT, Role.OTHER) and not words.has("meetings.no_request", clause.sentence)
-    }
+    words, live = next(iter(roles)).words, _live(roles)
     about_meeting = likely or words.has("meetings.meeting_word", mail)
-    settled = words.has("meetings.settled", mail)
+    settled, called_off = words.has("meetings.settled", mail), words.has("meetings.calls_off", mail)
     # "Does that work?", "Which suits you?", "ok?"
     prompts = [clause for clause in live if not clause.names_a_time(today) and _prompts(clause)]
     timed = [clause for clause in live if clause.names_a_time(today)]
     for clause in timed:
         question, suggests = is_question(words, clause.sentence), clause.has("meetings.suggests")
-        if settled and not question:
-            continue
         hours, free = clause.names(Hours), clause.has("meetings.availability")
+        if not question and (settled or (called_off and not (suggests or free))):
+            continue
         anew = words.has("meetings.meeting_word", words["meetings.known_meeting"].sub(" ", clause.sentence))
         if prompts and (about_meeting or hours):
             return True
         if live[clause] != Role.OFFERED:
             continue
+        if question and _calls_to_attend(clause, likely=likely):
+            return True
         few = clause.other_words <= (FEW_WORDS if about_meeting or (hours and clause.names(Days)) else 0)
         brief = few and (clause.opens_with_time or not clause.has("meetings.known_meeting"))
         if question and (anew or free or brief or (suggests and (hours or clause.other_words <= FEW_WORDS))):
             return True
         if free and (about_meeting or (hours and (brief or clause.has("meetings.own_statement")))):
             return True
-        choice = clause.has("meetings.or") or sum(each.bare for each in timed) > 1
-        if about_meeting and (suggests or (choice and brief) or (likely and clause.bare)):
+        choice = _lists_choices(clause) or sum(each.bare for each in timed) > 1
+        if about_meeting and (suggests or (choice and (brief or (anew and hours))) or (likely and clause.bare)):
             return True
-    return any(_names_a_meeting(clause) and _invites(clause, likely=likely) for clause in live)
+    return invites(roles, likely=likely)
+
+
+def invites(roles: dict[Clause, Role], *, likely: bool) -> bool:
+    """Whether a meeting is put forward, with a time or without: "Coffee soon?"."""
+    live = _live(roles)
+    your_choice = any(clause.has("meetings.your_choice") for clause in live)
+    return any(_names_a_meeting(clause) and (your_choice or _invites(clause, likely=likely)) for clause in live)
+
+
+def _live(roles: dict[Clause, Role]) -> dict[Clause, Role]:
+    return {
+        clause: role
+        for clause, role in roles.items()
+        if role not in (Role.RULED_OUT, Role.OTHER) and not clause.words.has("meetings.no_request", clause.sentence)
+    }
+
+
+def _lists_choices(clause: Clause) -> bool:
+    between = clause.rest[clause.phrases[0].end : clause.phrases[-1].start] if clause.phrases else ""
+    return clause.words.has("meetings.or", between)
+
+
+def _calls_to_attend(clause: Clause, *, likely: bool) -> bool:
+    """A question that wants the reader somewhere, or else at a day and an hour: "Could you present on Monday at 9?"."""
+    exact = any(isinstance(phrase.value, Hours) and not phrase.value.open for phrase in clause.phrases)
+    if clause.words.has("meetings.attends", clause.sentence):
+        return exact or (likely and not any(isinstance(p.value, Days) and p.value.bound for p in clause.phrases))
+    return likely and exact and clause.names(Days) and not clause.has("meetings.known_meeting")
+
+
+def shows_a_meeting(roles: dict[Clause, Role]) -> bool:
+    """Whether more than a time suggests a meeting. "Can you do the post on Monday at 9?" may be about anything."""
+    signs = ("availability", "suggests", "prompt", "your_choice", "attends", "moves")
+    live = [clause for clause, role in roles.items() if role != Role.OTHER]
+    timed = [clause for clause in live if clause.phrases and roles[clause] == Role.OFFERED]
+    if any(_names_a_meeting(clause) or clause.has("times.meal") for clause in live):
+        return True
+    if any(clause.has("meetings.other_matter") and not clause.has("meetings.attends") for clause in timed):
+        return False
+    brief = any(clause.other_words <= 1 or clause.opens_with_time for clause in timed)
+    return brief or any(clause.has(f"meetings.{key}") for clause in live for key in signs)
 
 
 def _invites(clause: Clause, *, likely: bool) -> bool:
@@ -83,9 +121,19 @@ def _invites(clause: Clause, *, likely: bool) -> bool:
 
 
 def _prompts(clause: Clause) -> bool:
-    return clause.has("meetings.prompt") or (
-        is_question(clause.words, clause.text) and clause.has("meetings.availability")
-    )
+    if clause.has("meetings.prompt") or clause.has("meetings.your_choice"):
+        return True
+    brief = clause.other_words <= FEW_WORDS and clause.has("meetings.attends")
+    return is_question(clause.words, clause.text) and (brief or clause.has("meetings.availability"))
+
+
+def is_request(clause: Clause) -> bool:
+    return asks(clause.words, clause.text) or is_question(clause.words, clause.text)
+
+
+def puts_forward(clause: Clause) -> bool:
+    """Whether the clause by itself shows its days to be on offer."""
+    return clause.other_words <= 2 or clause.has("meetings.suggests") or _names_a_meeting(clause)
 
 
 def is_firm(clause: Clause) -> bool:
@@ -94,7 +142,8 @@ def is_firm(clause: Clause) -> bool:
     free = clause.has("meetings.availability") or (
         clause.opens_with_time and words.has("meetings.availability", clause.sentence)
     )
-    if clause.bare or free or clause.has("meetings.or"):
+    timed = clause.names(Days) and clause.names(Hours) and clause.has("meetings.offers")
+    if clause.bare or free or timed or clause.has("meetings.or"):
         return True
     return is_question(words, clause.sentence) or asks(words, clause.sentence)
 
@@ -111,6 +160,12 @@ def roles_of(clauses: Sequence[Clause], *, answer: bool = False, every: bool = F
             if every and role not in (Role.RULED_OUT, Role.REPLACED):
                 role = Role.OFFERED
             roles[clause] = last = role
+    # "I have to move our 2pm on Thursday. Could you do Friday?"
+    parted = {clause.sentence for clause in clauses if clause.replaced}
+    timed = [clause for clause in clauses if clause.phrases and roles[clause] == Role.OFFERED]
+    for clause in timed[:1] if len(timed) > 1 else ():
+        if clause.has("meetings.moves") and clause.sentence not in (*parted, timed[1].sentence):
+            roles[clause] = Role.REPLACED
     return roles
 
 
@@ -123,7 +178,7 @@ def _role(clause: Clause, *, answer: bool) -> Role:
     available = clause.has("meetings.availability")
     if clause.has("meetings.past") or clause.has("meetings.no_request") or _opening_hours(clause):
         return Role.OTHER
-    if clause.has("meetings.other_matter") and not available and not _names_a_meeting(clause):
+    if clause.has("meetings.other_matter") and not (available or _names_a_meeting(clause) or _summons(clause)):
         return Role.OTHER
     if rules_out(words, clause.rest):
         return Role.RULED_OUT
@@ -138,7 +193,7 @@ def _role(clause: Clause, *, answer: bool) -> Role:
     question = is_question(words, clause.text)
     if clause.has("meetings.present") and not question:
         return Role.PRESENT
-    if question or _names_a_meeting(clause):
+    if question or _names_a_meeting(clause) or (_lists_choices(clause) and clause.other_words < 3):
         return Role.OFFERED
     if clause.other_words <= FEW_WORDS and not clause.has("meetings.own_statement"):
         in_request = asks(words, clause.sentence) or is_question(words, clause.sentence)
@@ -148,8 +203,18 @@ def _role(clause: Clause, *, answer: bool) -> Role:
     return Role.REPLACED if clause.has("meetings.known_meeting") else Role.UNPLACED
 
 
+def _summons(clause: Clause) -> bool:
+    """As in "come in on Monday to sign", where the other matter is only the reason."""
+    attends, matter = (clause.words[f"meetings.{key}"].search(clause.text) for key in ("attends", "other_matter"))
+    return bool(attends and matter and attends.end() <= matter.start() and clause.names(Hours))
+
+
 def _names_a_meeting(clause: Clause) -> bool:
-    return clause.words.has("meetings.meeting_word", clause.words["meetings.known_meeting"].sub(" ", clause.text))
+    words = clause.words
+    return all(
+        words.has("meetings.meeting_word", words["meetings.known_meeting"].sub(" ", text))
+        for text in (clause.text, clause.rest)
+    )
 
 
 def _opening_hours(clause: Clause) -> bool:

@@ -9,10 +9,11 @@ from itertools import pairwise
 from triage.scheduling.clauses import Clause, Named
 from triage.scheduling.days import Days, monday_of
 from triage.scheduling.expressions import DAY, WEEK
-from triage.scheduling.intent import Role, is_firm
+from triage.scheduling.intent import Role, is_firm, is_request, puts_forward
 from triage.scheduling.times import SAME_TIME, Hours
 
 MOST_OPTIONS = 40
+NEAR = 3 * WEEK  # A longer run of days, or a day further off, is often the topic's and not the meeting's.
 
 
 @dataclass(eq=False)
@@ -55,7 +56,9 @@ def options_of(roles: dict[Clause, Role], today: date) -> list[Option]:
             )  # "after 2, before 5"
     _settle_weekdays(options, today)
     _settle_weeks(options, today)
+    _settle_by_dates(options, today)
     _step_over_absences(options, today)
+    _set_aside_mentions(options, roles)
     firm = [option for option in options if option.offered and option.days and is_firm(option.clause)]
     for index, option in enumerate(options):
         # Beside a firm offer, a weak one can only narrow it: "Monday at 3? We hope to be done by Friday".
@@ -68,6 +71,22 @@ def options_of(roles: dict[Clause, Role], today: date) -> list[Option]:
     return [option for option in options if option.days or option.hours or option.unknown or option.zone]
 
 
+def _set_aside_mentions(options: list[Option], roles: dict[Clause, Role]) -> None:
+    """Days without hours are often just mentioned: "Good running into you on Monday. Shall we have coffee?"."""
+    order = list(roles)
+    request = next((n for n, clause in enumerate(order) if is_request(clause)), 0)
+    timed = any(option.offered and option.days and option.hours for option in options)
+    for option in options:
+        clause = option.clause
+        if not option.offered or option.hours or not option.days:
+            continue
+        month = any(days.last - days.first > NEAR for days in option.days)
+        leads_in = order.index(clause) < request and not (is_firm(clause) or puts_forward(clause))
+        wanted = clause.has("meetings.availability") or (is_request(clause) and (option.alternative or not timed))
+        if leads_in or (month and not (wanted or clause.bare or clause.has("meetings.offers"))):
+            option.role = Role.UNPLACED
+
+
 def _in_clause(clause: Clause, role: Role) -> list[Option]:
     words, options, end = clause.words, list[Option](), 0
     for phrase in clause.phrases:
@@ -78,6 +97,9 @@ def _in_clause(clause: Clause, role: Role) -> list[Option]:
             own = Role.OTHER
         if last and isinstance(value, tzinfo) and not last.zone and not words.has("meetings.or", gap):
             last.zone = value
+            continue
+        if last and own == last.role and isinstance(value, Days) and _dates_a_weekday(last, value, gap):
+            last.days[-1] = value
             continue
         if last is None or own != last.role or words.has("meetings.next_option", gap) or _is_full(last, phrase, gap):
             alternative = words.has("meetings.or", gap)
@@ -94,10 +116,27 @@ def _in_clause(clause: Clause, role: Role) -> list[Option]:
     options = _without_restatements(options)
     for option in options:
         option.hours = narrowed(option.hours)
+        _settle_month(option)
         singles = [days for days in option.days if days.single]
         if {days.loose for days in singles} == {True, False} and len({days.first.weekday() for days in singles}) > 1:
             option.unknown = True  # "tomorrow (Wednesday)", written on a Monday
     return list(_with_excepted_week(_share_hours(options)))
+
+
+def _settle_month(option: Option) -> None:
+    """A month beside a day only says which day is meant: "the 21st of this month". It must agree."""
+    months = [days for days in option.days if days.last - days.first > NEAR]
+    if months and (others := [days for days in option.days if days.single]):
+        option.unknown |= not all(days.dated and months[0].first <= days.first <= months[0].last for days in others)
+        option.days = others
+
+
+def _dates_a_weekday(option: Option, days: Days, gap: str) -> bool:
+    """As the date of "Tuesday morning, 14 April" does."""
+    words = option.clause.words
+    alone = any(last.loose and last.first.weekday() == days.first.weekday() for last in option.days[-1:])
+    beside = not words["meetings.filler"].sub("", gap).strip(" ,(") and not words.has("meetings.or", gap)
+    return alone and beside and days.dated and days.single
 
 
 def _is_other_business(clause: Clause, phrase: Named, gap: str, last: Option | None) -> bool:
@@ -113,6 +152,8 @@ def _is_other_business(clause: Clause, phrase: Named, gap: str, last: Option | N
     wide = isinstance(value, Days) and value.first != value.last
     if not wide and not isinstance(value, Hours) and words.has("meetings.other_business", gap):
         return True
+    if isinstance(value, Days) and words.has("meetings.unclear", re.split("[,:;]", gap)[-1]):
+        return True  # "before the launch on 20 May"
     complete = last and last.days and last.hours and not last.hours[0].open
     apart = words.language.spaces and len(re.findall(r"\w+", words["meetings.filler"].sub("", gap))) > 1
     if complete and apart and not words.has("meetings.next_option", gap):
@@ -242,6 +283,25 @@ def _settle_weeks(options: list[Option], today: date) -> None:
                     beside |= other.role == option.role and other.role != Role.OFFERED
         if beside:
             option.days.remove(week)
+
+
+def _settle_by_dates(options: list[Option], today: date) -> None:
+    """A weekday alone is one of the dates before it: "I'm there on the 19th and 20th. Lunch on the Friday?"."""
+    dates: list[date] = []
+    last_offer: date | None = None
+    for option in options:
+        for position, days in enumerate(option.days):
+            if not (days.loose and days.single and (option.offered or option.ruled_out)):
+                continue
+            if len(alike := {day for day in dates if day.weekday() == days.first.weekday()}) == 1:
+                option.days[position] = days.in_week(monday_of(alike.pop()))
+            elif last_offer and not alike and days.first.weekday() > last_offer.weekday():
+                option.days[position] = days.in_week(monday_of(last_offer))  # "Tuesday the 10th? Or else Wednesday."
+        named = [days for days in option.days if not (days.loose or days.bound or days.week) and days.first >= today]
+        if option.role == Role.PRESENT or (option.offered and not option.hours):
+            dates += [days.first + DAY * n for days in named for n in range(min((days.last - days.first).days + 1, 14))]
+        if option.offered and named and named[-1].single:
+            last_offer = named[-1].first
 
 
 def _step_over_absences(options: list[Option], today: date) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from triage import languages
@@ -14,7 +15,7 @@ from triage.scheduling.days import Days
 from triage.scheduling.doubts import doubtful
 from triage.scheduling.expressions import DAY, WEEK, around
 from triage.scheduling.intent import Role, roles_of
-from triage.scheduling.options import Option, combined, options_of
+from triage.scheduling.options import NEAR, Option, combined, options_of
 from triage.scheduling.slots import in_utc, merge, subtract
 from triage.scheduling.times import MIDNIGHT, Hours, find_meal
 from triage.scheduling.zones import Origin, whereabouts
@@ -22,6 +23,7 @@ from triage.scheduling.zones import Origin, whereabouts
 MEETING_MINUTES = range(5, 8 * 60 + 1)
 USUAL_MINUTES = 60
 OFFER_MINUTES = 30
+LONGEST_SITTING = timedelta(minutes=90)  # A range that is no longer is the meeting itself.
 MOST_DAYS = 62
 HORIZON = timedelta(days=366)
 LONGEST_QUOTATION = 160
@@ -83,7 +85,21 @@ def _read_request(
             subject_roles[clause] = Role.REPLACED
         elif role == Role.UNPLACED and fresh and clause.other_words <= 1:
             subject_roles[clause] = Role.OFFERED
-    return _request(subject_roles | roles, origin)
+    request = _request(subject_roles | roles, origin)
+    every = [*title, *parts]
+    if not fresh and request.starts and not any(clause.names(Days) or clause.lengths for clause in every):
+        return _unclear(max(parts, key=lambda clause: len(clause.phrases)), request.minutes)  # The thread has the day.
+    if asked or request.unclear:
+        return request
+    if not request.windows:
+        return request if intent.invites(considered, likely=likely) else None
+    if intent.shows_a_meeting(subject_roles | roles):
+        return request
+    return _unclear(max(considered, key=lambda clause: len(clause.phrases)), request.minutes)
+
+
+def _unclear(clause: Clause, minutes: int | None) -> MeetingRequest:
+    return MeetingRequest(minutes, unclear=clause.sentence[:LONGEST_QUOTATION].replace("№", "#"))
 
 
 def read_times(
@@ -156,7 +172,7 @@ def _above_sign_off(words: Vocabulary, text: str) -> str:
 def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Days] = ()) -> MeetingRequest:
     written, today = origin.written, origin.written.date()
     named = options_of(roles, today)
-    _fill_in_days(named, roles, today)
+    _fill_in_days(named, roles, written)
     options = combined(named, today, usual_days)
     meals = _at_meals(options, roles)
     options = meals or options
@@ -169,8 +185,9 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
     wanted: list[Span] = _from_now(roles, written, length) if not any(each.offered for each in options) else []
     slots = list(wanted)
     whole = minutes is None and any(clause.has("meetings.whole_range") for clause in roles)
-    longest = timedelta(minutes=MEETING_MINUTES[-1]) if whole else length
     for option in (option for option in options if option.offered):
+        one_sitting = minutes is None and not option.clause.has("meetings.availability")
+        longest = timedelta(minutes=MEETING_MINUTES[-1]) if whole else LONGEST_SITTING if one_sitting else length
         exact = bool(option.hours) and not any(hours.open for hours in option.hours)
         coming = [span for span in spans[option] if span.overlaps(ahead)]
         left = subtract(coming, excluded)
@@ -189,7 +206,7 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
     if not windows:  # All that it offers has passed, or is ruled out.
         doubt = doubt or next((option.clause for option in options if option.offered), None)
     if doubt:
-        return MeetingRequest(minutes, unclear=doubt.sentence[:LONGEST_QUOTATION].replace("№", "#"))
+        return _unclear(doubt, minutes)
     ranges = {slot.end - slot.start for slot in slots if any(h.end for o in options if o.offered for h in o.hours)}
     if minutes is None and len(ranges) == 1 and merge(slots) == windows:
         minutes = round(ranges.pop() / timedelta(minutes=1))
@@ -199,11 +216,11 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
     return MeetingRequest(minutes, tuple(windows), starts, their_zone, left_out, social=bool(meals) or weekend)
 
 
-def _fill_in_days(options: list[Option], roles: dict[Clause, Role], today: date) -> None:
+def _fill_in_days(options: list[Option], roles: dict[Clause, Role], written: datetime) -> None:
     """A request that names no day may point to one: "I fly on the 9th. Can we meet before then?"."""
     if any(option.offered and (option.days or option.unknown) for option in options):
         return
-    order = list(roles)
+    order, today = list(roles), written.date()
     for index, clause in enumerate(order):
         side = clause.words.label("meetings.refers_back", clause.text) if roles[clause] == Role.OFFERED else ""
         earlier = [option for option in options if option.days and order.index(option.clause) <= index]
@@ -215,13 +232,21 @@ def _fill_in_days(options: list[Option], roles: dict[Clause, Role], today: date)
                 days = replace(source.days[0 if side == "before" else -1], bound=side, loose=False)
                 options.insert(options.index(source) + 1, Option(clause, Role.OFFERED, [days]))
             elif not source.ruled_out:
-                source.role = Role.OFFERED
+                for option in [each for each in earlier if each.clause is source.clause and each.role == source.role]:
+                    option.role = Role.OFFERED
             if source.role == Role.UNPLACED:
                 source.role = Role.OTHER
             return
     for option in options:
-        if option.role == Role.PRESENT:
+        if option.role == Role.PRESENT and all(days.last - days.first < NEAR for days in option.days):
             option.role = Role.OFFERED
+    # An hour that is over for today is on the day named before it: "We print on Friday. Can you be here at 8?"
+    now = timedelta(hours=written.hour, minutes=written.minute)
+    for stated, option in pairwise(options):
+        over = option.offered and option.hours and all(not hours.end and hours.start < now for hours in option.hours)
+        one_day = len(stated.days) == 1 and stated.days[0].single and not stated.hours
+        if over and one_day and stated.role == Role.UNPLACED:
+            stated.role = Role.OFFERED
 
 
 def _meal_in(clause: Clause) -> Hours | None:
@@ -264,10 +289,14 @@ def _named_zone(options: Sequence[Option], own: ZoneInfo) -> tzinfo | None:
 
 def _minutes(roles: dict[Clause, Role]) -> int | None:
     """The length that a request names, or else that a sentence beside it does."""
-    found = []
+    found, offered = [], False
     for clause, role in roles.items():
         words = clause.words
-        beside = clause.has("meetings.about_length") or clause.other_words <= 1 or clause.has("meetings.prompt")
+        offered |= role == Role.OFFERED and bool(clause.phrases or intent.asks(words, clause.text))
+        follows = offered and role in (Role.UNPLACED, Role.RULED_OUT) and clause.other_words <= 2 * intent.FEW_WORDS
+        beside = (
+            follows or clause.other_words <= 1 or clause.has("meetings.about_length") or clause.has("meetings.prompt")
+        )
         if role == Role.OFFERED or (beside and not clause.has("meetings.past") and not clause.phrases):
             found += [
                 (not intent.asks(words, clause.sentence), length.value)
