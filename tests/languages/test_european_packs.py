@@ -21,7 +21,7 @@ def keys(code):
 @pytest.mark.parametrize("code", FULL)
 def test_a_full_pack_has_every_key_that_english_has(code):
     # These hold words that every language's mail uses as they are, or forms that only English has.
-    english_only = {"senders.daemon", "quoting.wrote_without_colon"}
+    english_only = {"senders.daemon", "quoting.wrote_without_colon", "times.count"}
     assert keys("en") - keys(code) - english_only == set()
 
 

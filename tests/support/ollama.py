@@ -6,7 +6,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.support.servers import free_port, listening, missing, program, wait_for
+import pytest
+
+from tests.support.servers import free_port, listening, program, wait_for
 
 TOOLS = Path(__file__).parents[2] / ".tools"
 MODELS = TOOLS / "ollama-models"
@@ -15,7 +17,8 @@ MODELS = TOOLS / "ollama-models"
 class Ollama:
     def __enter__(self):
         if not any(MODELS.glob("manifests/*/library/smol/latest")):
-            missing("SmolLM2 for Ollama (run .ci/install-ollama)")
+            # Skipped in CI too: a mirror of the hub may lack the model, and .ci/install-ollama fails for any other cause.
+            pytest.skip("SmolLM2 for Ollama is missing (run .ci/install-ollama)")
         command = [program("ollama", TOOLS / "ollama" / "bin"), "serve"]
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
