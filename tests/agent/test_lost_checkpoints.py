@@ -1,7 +1,9 @@
 from itertools import count
 
+from langgraph.checkpoint.base import id as ids
+
 from tests.support.clock import FakeClock
-from tests.support.office import Office
+from tests.support.office import Office, model_that
 
 
 def meet_and_reply(home, crash_at=None):
@@ -35,3 +37,20 @@ def test_a_crash_at_any_checkpoint_repeats_nothing_and_loses_no_step(tmp_path, s
         with subtests.test(crash_at=number):
             saved = meet_and_reply(tmp_path / str(number), crash_at=number)
             assert [each for each in saved if not saved[each]] == [number], "the crash did not happen"
+
+
+def test_a_run_goes_on_from_its_last_checkpoint_after_the_clock_has_stepped_back(offices, monkeypatch):
+    """LangGraph takes the checkpoint with the highest id for the last one, and makes ids from the time."""
+    offices.start(model_that(*([("write_email", {"body": f"Draft {letter}."})] for letter in "ABC")))
+    with monkeypatch.context() as other_process:
+        other_process.setattr(ids, "_last_v6_timestamp", ids.uuid6().time + 10**14)
+        mail = offices.receive()
+    offices.verdict("feedback", "Mention the figures")
+    saved = offices.services.checkpoints.get({"configurable": {"thread_id": mail.id}})
+    assert saved["channel_values"]["card"] == offices.card.id
+    offices.verdict("feedback", "Shorter")
+    assert all(
+        words in offices.requests[-1].text or words in offices.requests[-2].text for words in ("Draft A", "Draft B")
+    )
+    offices.verdict("accept")
+    assert (len(offices.sent), offices.cards) == (1, [])

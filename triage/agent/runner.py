@@ -50,7 +50,12 @@ def _run(graph: Graph, context: MailContext) -> bool:
     elif not (interrupts := snapshot.interrupts):
         interrupts = graph.invoke(None, config, durability="sync").get("__interrupt__", ())
 
+    resumed: set[str] = set()
     while interrupts and not _still_waiting(services, interrupts[0].value["card"]):
+        if interrupts[0].id in resumed:  # The checkpoints lead in a circle.
+            saver.delete_thread(mail.id)
+            return False
+        resumed.add(interrupts[0].id)
         resume: Command[Any] = Command(resume={interrupts[0].id: True})
         interrupts = graph.invoke(resume, config, durability="sync").get("__interrupt__", ())
     if not interrupts:
