@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import takewhile
 from zoneinfo import ZoneInfo
 
-from triage.domain import Card, Mail, Span
+from triage.domain import Card, Category, Label, Mail, Span
 from triage.languages import vocabulary_of
 from triage.scheduling.requests import MeetingRequest, calls_off, read_offers, read_request, read_times, rules_out
 from triage.scheduling.slots import subtract
@@ -87,11 +87,22 @@ def _standing(mail: Mail, thread: Sequence[Mail], zone: ZoneInfo) -> MeetingRequ
     sender = mail.message.sender_email
     earlier = (other for other in reversed(thread) if mail.follows(other) and other.message.sender_email == sender)
     for each in (mail, *list(takewhile(lambda other: not other.answered, earlier))[:3]):
-        likely = getattr(each.decision, "category", "") == "scheduling"
-        request = read_request(each.message.subject, each.message.text, _written(each, zone), zone, likely=likely)
+        request = _own_request(each, zone)
         if request or calls_off(each.message.text[:2000]):
             return request
     return None
+
+
+def _own_request(mail: Mail, zone: ZoneInfo) -> MeetingRequest | None:
+    """What sorting made of the mail decides how much its wording must show."""
+    category, label = (mail.decision.category, mail.decision.label) if mail.decision else ("", None)
+    if category == Category.NEWSLETTER and label != Label.RESPOND:
+        return None
+    likely, wants_answer = category == Category.SCHEDULING, label == Label.RESPOND
+    message = mail.message
+    return read_request(
+        message.subject, message.text, _written(mail, zone), zone, likely=likely, wants_answer=wants_answer
+    )
 
 
 def _written(mail: Mail, zone: ZoneInfo) -> datetime:

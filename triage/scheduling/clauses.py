@@ -59,19 +59,32 @@ class Clause:
         lead = self.words["meetings.filler"].sub("", self.rest.partition("#")[0])
         return bool(self.phrases) and not re.search(r"[^\W\d]", lead)
 
-    def unread(self, *, dated: bool) -> bool:
+    def unread(self, *, dated: bool, complete: bool) -> bool:
         """Whether a number or a word is left that may be about the time.
 
         Once a request is `dated`, a word like "Easter" is the topic, unless it is near a time or nearly alone.
+        Once it is `complete` with hours, so is a number.
         """
         rest = self.words["times.not_a_time"].sub(" ", self.words["meetings.topic"].sub(" ", self.rest))
         counted = self.words["times.count"].sub(" ", rest)
         reach = 20 if self.words.language.spaces else 4
         for match in self.words["times.time_like"].finditer(counted):
             beside = "#" in counted[max(0, match.start() - reach) : match.end() + reach]
-            if not dated or match[0][0].isdigit() or beside or self.other_words <= NEARLY_ALONE:
+            if complete:
+                if self._stands_with_a_time(counted, match):
+                    return True
+            elif not dated or match[0][0].isdigit() or beside or self.other_words <= NEARLY_ALONE:
                 return True
         return self.words.has("times.stray", rest)
+
+    def _stands_with_a_time(self, text: str, match: re.Match[str]) -> bool:
+        """Whether only small words part it from what was read, or it follows an "or"."""
+        before, after = text[: match.start()], text[match.end() :].lstrip("0123456789:.")
+        gaps = [before.rpartition("#")[2]] * ("#" in before) + [after.partition("#")[0]] * ("#" in after)
+        small = (self.words[f"meetings.{key}"] for key in ("filler", "next_option"))
+        for pattern in small:
+            gaps = [pattern.sub("", gap) for gap in gaps]
+        return any(not re.search(r"[^\W\d]{3}", gap) for gap in gaps) or self.words.has("meetings.or", before)
 
 
 def sentences(words: Vocabulary, text: str) -> list[str]:
@@ -102,7 +115,7 @@ def _cut(words: Vocabulary, sentence: str, text: str, origin: Origin) -> list[Cl
         return Clause(words, sentence, text[start:end], struck[start:end], named, long)
 
     starts = {match.start() for match in words["meetings.clause_start"].finditer(struck)}
-    commas = {match.end() for match in re.finditer("[,、]", struck)} - starts
+    commas = {match.end() for match in re.finditer(r"[,、](?!(?<=\d,)\d)", struck)} - starts
     cuts = sorted({0, len(text)} | starts | commas)
     # A comma within a list of times ends no clause: "I'm out Monday, Tuesday and Friday", "On Monday, I'm out".
     kept = [0]

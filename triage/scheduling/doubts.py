@@ -63,14 +63,17 @@ def _unread(roles: dict[Clause, Role], offered: Sequence[Option]) -> Iterator[Cl
     timed = asking | {clause.sentence for clause in roles if clause.phrases}
     for clause, role in roles.items():
         near = clause.sentence in asking and (not exact or any(map(str.isdigit, clause.rest)))
-        offers = role == Role.OFFERED and (clause.phrases or near or not complete)
-        restricts = role == Role.RULED_OUT and not exact and clause.sentence in timed
+        # Once the days are known, a sentence without any can only add hours, and would be brief.
+        may_add = not dated or (not complete and clause.other_words <= 2 * intent.FEW_WORDS)
+        offers = role == Role.OFFERED and (clause.phrases or near or may_add)
+        restricts = role == Role.RULED_OUT and not exact and clause.sentence in (asking | offering if dated else timed)
+        restricts |= role == Role.RULED_OUT and not exact and bool(clause.phrases)
         beside = role in (Role.UNPLACED, Role.PRESENT) and not exact and clause.sentence in asking | offering
         # "Can we talk tomorrow? I'm driving 9-11."
         own = (
             role != Role.OTHER and whole_days and clause.has("meetings.own_statement") and _NUMBERS.search(clause.rest)
         )
-        if (offers or restricts or beside or own) and clause.unread(dated=dated):
+        if (offers or restricts or beside or own) and clause.unread(dated=dated, complete=complete):
             yield clause
         if restricts and offered and not clause.phrases and clause.has("meetings.except"):  # "any time except lunch"
             yield clause

@@ -74,6 +74,17 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
     return invites(roles, likely=likely)
 
 
+def offers_to_meet(roles: dict[Clause, Role], today: date, *, likely: bool) -> bool:
+    """In mail that wants an answer, whether a coming time is offered for a meeting: "I could come round on Friday"."""
+    live = _live(roles)
+    offers = [clause for clause, role in live.items() if role == Role.OFFERED and clause.names_a_time(today)]
+    if likely:
+        return any(not clause.has("meetings.other_matter") and is_firm(clause) for clause in offers) or any(
+            clause.has("meetings.visits") for clause in offers
+        )
+    return any(clause.has("meetings.visits") for clause in offers)
+
+
 def invites(roles: dict[Clause, Role], *, likely: bool) -> bool:
     """Whether a meeting is put forward, with a time or without: "Coffee soon?"."""
     live = _live(roles)
@@ -186,7 +197,7 @@ def _role(clause: Clause, *, answer: bool) -> Role:
         return Role.REPLACED
     if clause.has("meetings.aside"):
         return Role.UNPLACED
-    if available or clause.bare or clause.has("meetings.offers") or clause.has("meetings.suggests"):
+    if available or clause.bare or any(clause.has(f"meetings.{key}") for key in ("offers", "suggests", "visits")):
         return Role.OFFERED
     if answer and clause.has("meetings.accepts"):
         return Role.OFFERED

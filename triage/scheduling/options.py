@@ -9,7 +9,7 @@ from itertools import pairwise
 from triage.scheduling.clauses import Clause, Named
 from triage.scheduling.days import Days, monday_of
 from triage.scheduling.expressions import DAY, WEEK
-from triage.scheduling.intent import Role, is_firm, is_request, puts_forward
+from triage.scheduling.intent import Role, is_firm, is_question, is_request, puts_forward
 from triage.scheduling.times import SAME_TIME, Hours
 
 MOST_OPTIONS = 40
@@ -59,6 +59,8 @@ def options_of(roles: dict[Clause, Role], today: date) -> list[Option]:
     _settle_by_dates(options, today)
     _step_over_absences(options, today)
     _set_aside_mentions(options, roles)
+    _set_aside_stray_hours(options, roles)
+    _set_aside_stray_days(options, roles, today)
     firm = [option for option in options if option.offered and option.days and is_firm(option.clause)]
     for index, option in enumerate(options):
         # Beside a firm offer, a weak one can only narrow it: "Monday at 3? We hope to be done by Friday".
@@ -85,6 +87,56 @@ def _set_aside_mentions(options: list[Option], roles: dict[Clause, Role]) -> Non
         wanted = clause.has("meetings.availability") or (is_request(clause) and (option.alternative or not timed))
         if leads_in or (month and not (wanted or clause.bare or clause.has("meetings.offers"))):
             option.role = Role.UNPLACED
+
+
+def _is_listed(option: Option, options: list[Option]) -> bool:
+    """Whether it stands as one of several choices."""
+    following = options[options.index(option) + 1 :][:1]
+    beside = any(other.alternative and other.clause.sentence == option.clause.sentence for other in following)
+    in_a_row = any(other.clause is option.clause for other in following) and following[0].opener.strip() in (",", "/")
+    lead = option.clause.sentence.partition(option.clause.text)[0] + option.clause.rest.partition("#")[0]
+    linked = option.clause.words.has("meetings.or", lead)
+    return option.alternative or beside or in_a_row or linked or option.clause.bare
+
+
+def _set_aside_stray_hours(options: list[Option], roles: dict[Clause, Role]) -> None:
+    """Hours without a day that are not the meeting's: "Great game, 4-2! A beer on Friday?", "Reception open 8-6"."""
+    order = list(roles)
+    request = next((clause for clause in order if is_request(clause) and roles[clause] == Role.OFFERED), None)
+    dated = [option for option in options if option.offered and option.days]
+    exact = bool(dated) and any(hours.end is None for option in dated for hours in option.hours)
+    for option in options:
+        clause = option.clause
+        if option.days or not option.hours or option.role not in (Role.OFFERED, Role.UNPLACED) or not dated:
+            continue
+        apart = all(other.clause is not clause for other in dated) and not _is_listed(option, options)
+        leads_in = request and order.index(clause) < order.index(request) and clause.sentence != request.sentence
+        personal = clause.has("meetings.own_statement") or clause.has("meetings.availability")
+        of_the_past = any(other.clause is clause and other.days and other.role == Role.OTHER for other in options)
+        before_any_day = all(order.index(clause) < order.index(other.clause) for other in dated)
+        wide = all(hours.end for hours in option.hours)
+        if (apart and exact and wide) or (leads_in and before_any_day and (of_the_past or not personal)):
+            option.role = Role.OTHER
+
+
+def _set_aside_stray_days(options: list[Option], roles: dict[Clause, Role], today: date) -> None:
+    """Days beside a plainer offer: "The flat is available on 6 December. I can show it on Saturday at 10"."""
+    order = list(roles)
+    dated = [option for option in options if option.offered and option.days]
+    asking = [option for option in dated if is_question(option.clause.words, option.clause.sentence)]
+    near = [option for option in dated if option.days[0].first <= today + NEAR and not option.days[0].bound]
+    plain = [option for option in dated if option.hours] or asking or near
+    for option in dated if plain else ():
+        related = any(_lies_within(each, option, today) or _lies_within(option, each, today) for each in plain)
+        bound = any(days.bound for days in option.days)
+        if option in plain or (related and not bound) or _is_listed(option, options):
+            continue
+        far = all(abs(option.days[0].first - each.days[0].first) > 2 * WEEK for each in plain)
+        earlier = all(order.index(option.clause) < order.index(each.clause) for each in plain)
+        later = all(order.index(option.clause) > order.index(each.clause) for each in plain)
+        own = option in asking or (option.clause.has("meetings.availability") and not far)
+        if (bound and (later or not related)) or (far and option not in asking) or (earlier and not own):
+            option.role = Role.OTHER
 
 
 def _in_clause(clause: Clause, role: Role) -> list[Option]:
@@ -154,8 +206,10 @@ def _is_other_business(clause: Clause, phrase: Named, gap: str, last: Option | N
         return True
     if isinstance(value, Days) and words.has("meetings.unclear", re.split("[,:;]", gap)[-1]):
         return True  # "before the launch on 20 May"
-    complete = last and last.days and last.hours and not last.hours[0].open
-    apart = words.language.spaces and len(re.findall(r"\w+", words["meetings.filler"].sub("", gap))) > 1
+    another_day = isinstance(value, Days) and value.dated
+    complete = last and last.days and last.hours and (another_day or not last.hours[0].open)
+    between = len(re.findall(r"\w+", words["meetings.filler"].sub("", gap)))
+    apart = words.language.spaces and between > (0 if another_day else 1)
     if complete and apart and not words.has("meetings.next_option", gap):
         return True  # "Monday at 9 before the client comes at 10"
     in_topic = any(

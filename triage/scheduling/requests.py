@@ -23,7 +23,7 @@ from triage.scheduling.zones import Origin, whereabouts
 MEETING_MINUTES = range(5, 8 * 60 + 1)
 USUAL_MINUTES = 60
 OFFER_MINUTES = 30
-LONGEST_SITTING = timedelta(minutes=90)  # A range that is no longer is the meeting itself.
+LONGEST_SITTING = timedelta(hours=4)  # A longer range leaves a choice, whatever its wording.
 MOST_DAYS = 62
 HORIZON = timedelta(days=366)
 LONGEST_QUOTATION = 160
@@ -41,11 +41,12 @@ class MeetingRequest:
 
 
 def read_request(
-    subject: str, text: str, written: datetime, zone: ZoneInfo, *, likely: bool = False
+    subject: str, text: str, written: datetime, zone: ZoneInfo, *, likely: bool = False, wants_answer: bool = False
 ) -> MeetingRequest | None:
     """None unless the sender asks to meet or to have a call. Words like "tomorrow" count from `written`.
 
-    With `likely`, the mail is known to be about scheduling, and less suffices to make it a request.
+    With `likely`, the mail is known to be about scheduling, and with `wants_answer` to ask for something. With either,
+    less suffices to make it a request.
     """
     if not 1970 < written.year < 9000:
         return None
@@ -55,7 +56,8 @@ def read_request(
         body = sentences(words, _above_sign_off(words, text))
         origin = Origin(written, zone, whereabouts(words, "\n".join(body)))
         title, parts = _clauses(words, sentences(words, subject), origin), _clauses(words, body, origin)
-        readings.append((_amount_read([*title, *parts]), _read_request(words, title, parts, origin, likely=likely)))
+        request = _read_request(words, title, parts, origin, likely=likely, wants_answer=wants_answer)
+        readings.append((_amount_read([*title, *parts]), request))
     # The language that reads the most of it decides whether it is a request, unless they read as much.
     return max(readings, key=lambda reading: (reading[0], reading[1] is not None))[1]
 
@@ -65,7 +67,7 @@ def _amount_read(parts: Sequence[Clause]) -> int:
 
 
 def _read_request(
-    words: Vocabulary, title: list[Clause], parts: list[Clause], origin: Origin, *, likely: bool
+    words: Vocabulary, title: list[Clause], parts: list[Clause], origin: Origin, *, likely: bool, wants_answer: bool
 ) -> MeetingRequest | None:
     heading, body = ([*dict.fromkeys(clause.sentence for clause in each)] for each in (title, parts))
     # A reply's subject repeats a question that may be settled by now.
@@ -74,7 +76,9 @@ def _read_request(
     roles, subject_roles = roles_of(parts), roles_of(title)
     asked = any(intent.asks(words, sentence) for sentence in ([*heading, *body] if fresh and not closed else body))
     considered = subject_roles | roles if fresh and not closed else roles
-    if not (asked or intent.proposes(considered, "\n".join([*heading, *body]), origin.written.date(), likely=likely)):
+    today = origin.written.date()
+    asked |= wants_answer and not closed and intent.offers_to_meet(roles, today, likely=likely)
+    if not (asked or intent.proposes(considered, "\n".join([*heading, *body]), today, likely=likely)):
         return None
     if any(role == Role.OFFERED and clause.names(Days) for clause, role in roles.items()):
         for clause in title:  # Then the subject can at most add the week, the length or the meal.
@@ -185,9 +189,10 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
     wanted: list[Span] = _from_now(roles, written, length) if not any(each.offered for each in options) else []
     slots = list(wanted)
     whole = minutes is None and any(clause.has("meetings.whole_range") for clause in roles)
-    for option in (option for option in options if option.offered):
-        one_sitting = minutes is None and not option.clause.has("meetings.availability")
-        longest = timedelta(minutes=MEETING_MINUTES[-1]) if whole else LONGEST_SITTING if one_sitting else length
+    offered = [option for option in options if option.offered]
+    one_sitting = minutes is None and _is_one_sitting(offered)
+    longest = timedelta(minutes=MEETING_MINUTES[-1]) if whole else LONGEST_SITTING if one_sitting else length
+    for option in offered:
         exact = bool(option.hours) and not any(hours.open for hours in option.hours)
         coming = [span for span in spans[option] if span.overlaps(ahead)]
         left = subtract(coming, excluded)
@@ -195,7 +200,7 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
         if not left and not any(span in excluded for span in coming):
             left = coming
         for span in coming:
-            # "10:00-10:30" is a slot, whereas "2 to 5" leaves a choice.
+            # "10:00-10:30" is a slot, whereas "I'm free 2 to 5" leaves a choice.
             if exact and span.end - span.start <= longest and (option.days or option.hours[0].end is None):
                 if span.start >= ahead.start and not subtract([span], left):
                     slots.append(span)
@@ -214,6 +219,12 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
     starts = tuple(dict.fromkeys(slot.start for slot in slots))
     left_out = tuple(subtract(excluded, windows))
     return MeetingRequest(minutes, tuple(windows), starts, their_zone, left_out, social=bool(meals) or weekend)
+
+
+def _is_one_sitting(offered: Sequence[Option]) -> bool:
+    """Whether a range is the meeting itself, as in "Can you do Tuesday 2-4?"."""
+    single = len(offered) == 1 and len(offered[0].hours) == 1 and [days.single for days in offered[0].days] == [True]
+    return single and not offered[0].clause.words.has("meetings.leaves_choice", offered[0].clause.sentence)
 
 
 def _fill_in_days(options: list[Option], roles: dict[Clause, Role], written: datetime) -> None:
@@ -240,6 +251,7 @@ def _fill_in_days(options: list[Option], roles: dict[Clause, Role], written: dat
     for option in options:
         if option.role == Role.PRESENT and all(days.last - days.first < NEAR for days in option.days):
             option.role = Role.OFFERED
+            option.hours = [hours for hours in option.hours if hours.end]  # "I'm there on Monday for a 9:30"
     # An hour that is over for today is on the day named before it: "We print on Friday. Can you be here at 8?"
     now = timedelta(hours=written.hour, minutes=written.minute)
     for stated, option in pairwise(options):
@@ -289,7 +301,7 @@ def _named_zone(options: Sequence[Option], own: ZoneInfo) -> tzinfo | None:
 
 def _minutes(roles: dict[Clause, Role]) -> int | None:
     """The length that a request names, or else that a sentence beside it does."""
-    found, offered = [], False
+    found, offered, asked = [], False, False
     for clause, role in roles.items():
         words = clause.words
         offered |= role == Role.OFFERED and bool(clause.phrases or intent.asks(words, clause.text))
@@ -297,6 +309,8 @@ def _minutes(roles: dict[Clause, Role]) -> int | None:
         beside = (
             follows or clause.other_words <= 1 or clause.has("meetings.about_length") or clause.has("meetings.prompt")
         )
+        beside |= asked and role in (Role.UNPLACED, Role.REPLACED) and not clause.has("meetings.own_statement")
+        asked |= role == Role.OFFERED and intent.is_request(clause)
         if role == Role.OFFERED or (beside and not clause.has("meetings.past") and not clause.phrases):
             found += [
                 (not intent.asks(words, clause.sentence), length.value)
