@@ -1,8 +1,14 @@
 import json
 import logging
+from concurrent.futures import ThreadPoolExecutor
 
+from sqlalchemy import text
+
+from tests.support.servers import wait_for
 from triage.classify.classifier import Classifier
 from triage.db import accounts, jobs
+from triage.db.database import is_postgres
+from triage.worker import ticks
 from triage.worker.attempts import time_limit
 from triage.worker.logs import Formatter
 
@@ -93,3 +99,26 @@ def test_a_jobs_time_limit_allows_for_the_slowest_model(office):
 
     office.start(model={"name": "ollama:small", "reply": {"timeout_seconds": 1800}, "base_url": "http://127.0.0.1:1"})
     assert limit("advance") > 8 * 3 * 1800 > limit("sync")
+
+
+def test_a_worker_that_starts_cannot_deadlock_with_a_sync(offices):
+    """Both change an account's row and its jobs, in opposite orders."""
+    services = offices.start().services
+    [name], now = services.accounts, offices.clock()
+    with services.db.write() as connection:
+        jobs.add(connection, name, "sync", now)
+        connection.execute(jobs.jobs.update().values(problem="the server is away"))
+    waiting = text(
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+    )
+    with ThreadPoolExecutor() as pool:
+        with services.db.write(name) as connection:
+            accounts.update(connection, name, paused_until=now)
+            start = pool.submit(ticks.resume, services)
+            if is_postgres(connection):
+                with services.db.read() as other:
+                    wait_for(lambda: other.scalar(waiting))
+            jobs.retry_stuck(connection, [name], now)
+        start.result()
+    with services.db.read() as connection:
+        assert accounts.get(connection, name).paused_until is None

@@ -64,16 +64,17 @@ class Database:
             yield connection.execution_options(isolation_level="AUTOCOMMIT") if is_postgres(connection) else connection
 
     @contextmanager
-    def write(self, account: str | None = None) -> Iterator[Connection]:
+    def write(self, *accounts: str) -> Iterator[Connection]:
         """One transaction. Never call a server or a model inside it: on SQLite it blocks every other writer.
 
-        One that stores an account's mail or changes its cards names the account, and so holds its lock.
+        One that stores an account's mail or changes its cards names the account, and so holds its lock. So does
+        one that changes several of its rows, or two of them could each wait for a row that the other has.
         """
         with self.engine.begin() as connection:
             if not is_postgres(connection):
                 # A deferred transaction that reads first fails at its first write, without waiting for the lock.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            if account:
+            for account in sorted(accounts):
                 lock(connection, f"account {account}")
             yield connection
 

@@ -79,7 +79,7 @@ def unconfigured_accounts(connection: Connection, settings: Settings) -> dict[st
 def retry(approvals: Approvals) -> None:
     """Try paused accounts and stuck jobs again now."""
     now = approvals.clock()
-    with approvals.db.write() as connection:
+    with approvals.db.write(*approvals.accounts) as connection:
         jobs.retry_stuck(connection, approvals.accounts, now)
         for name in sorted(approvals.accounts):
             accounts.update(connection, name, paused_until=None)

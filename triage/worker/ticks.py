@@ -19,7 +19,7 @@ DAYS_TO_TRUST = 3  # upkeep believes a leap of the clock once it has run on this
 
 def resume(services: Services) -> None:
     """After a start something may have been fixed, and after a clock step no wait is right. So none is waited out."""
-    with services.db.write() as connection:
+    with services.db.write(*services.accounts) as connection:
         jobs.retry_stuck(connection, list(services.accounts), services.clock())
         for name in sorted(services.accounts):
             accounts.update(connection, name, paused_until=None)
