@@ -109,15 +109,14 @@ def test_a_worker_that_starts_cannot_deadlock_with_a_sync(offices):
         jobs.add(connection, name, "sync", now)
         connection.execute(jobs.jobs.update().values(problem="the server is away"))
     waiting = text(
-        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+        "SELECT count(*) FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
     )
     with ThreadPoolExecutor() as pool:
         with services.db.write(name) as connection:
             accounts.update(connection, name, paused_until=now)
             start = pool.submit(ticks.resume, services)
             if is_postgres(connection):
-                with services.db.read() as other:
-                    wait_for(lambda: other.scalar(waiting))
+                wait_for(lambda: connection.scalar(waiting))
             jobs.retry_stuck(connection, [name], now)
         start.result()
     with services.db.read() as connection:

@@ -64,15 +64,15 @@ def _unread(roles: dict[Clause, Role], offered: Sequence[Option]) -> Iterator[Cl
     for clause, role in roles.items():
         near = clause.sentence in asking and (not exact or any(map(str.isdigit, clause.rest)))
         # Once the days are known, a sentence without any can only add hours, and would be brief.
-        may_add = not dated or (not complete and clause.other_words <= 2 * intent.FEW_WORDS)
+        brief = clause.other_words <= 2 * intent.FEW_WORDS
+        may_add = not dated or (not complete and brief)
         offers = role == Role.OFFERED and (clause.phrases or near or may_add)
         restricts = role == Role.RULED_OUT and not exact and clause.sentence in (asking | offering if dated else timed)
         restricts |= role == Role.RULED_OUT and not exact and bool(clause.phrases)
         beside = role in (Role.UNPLACED, Role.PRESENT) and not exact and clause.sentence in asking | offering
         # "Can we talk tomorrow? I'm driving 9-11."
-        own = (
-            role != Role.OTHER and whole_days and clause.has("meetings.own_statement") and _NUMBERS.search(clause.rest)
-        )
+        own = role != Role.OTHER and whole_days and brief and clause.has("meetings.own_statement")
+        own = own and _NUMBERS.search(clause.rest) is not None
         if (offers or restricts or beside or own) and clause.unread(dated=dated, complete=complete):
             yield clause
         if restricts and offered and not clause.phrases and clause.has("meetings.except"):  # "any time except lunch"
@@ -154,7 +154,8 @@ def _unplaced(named: Sequence[Option], offered: Sequence[Option], today: date) -
             yield clause
         if option.role not in (Role.UNPLACED, Role.PRESENT):
             continue
-        if option.days and not any(today <= days.last and days.first <= today + SOON for days in option.days):
+        its_days = option.days or [days for other in named if other.clause is clause for days in other.days]
+        if its_days and not any(today <= days.last and days.first <= today + SOON for days in its_days):
             continue
         personal = clause.has("meetings.own_statement") or clause.opens_with_time
         inside = [run for run in runs for days in option.days if days.single and run.first <= days.first <= run.last]
@@ -192,11 +193,12 @@ def _which_day(
             yield clause
         if exact and not option.days and wordy:
             yield clause
-        if option.hours and any(days.bound == "by" for days in option.days):
+        if option.hours and any(days.bound == "by" or (days.bound and option.days[1:]) for days in option.days):
             yield clause
         topic = clause.words["meetings.topic"].search(clause.rest)
         far = not option.hours and any(days.first > today + NEAR for days in option.days)
-        if topic and far and clause.phrases and topic.start() < clause.phrases[0].start < topic.end():
+        in_topic = topic and clause.phrases and topic.start() < clause.phrases[0].start < topic.end()
+        if far and (in_topic or clause.has("meetings.past")):
             yield clause
 
 

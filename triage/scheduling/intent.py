@@ -78,11 +78,9 @@ def offers_to_meet(roles: dict[Clause, Role], today: date, *, likely: bool) -> b
     """In mail that wants an answer, whether a coming time is offered for a meeting: "I could come round on Friday"."""
     live = _live(roles)
     offers = [clause for clause, role in live.items() if role == Role.OFFERED and clause.names_a_time(today)]
-    if likely:
-        return any(not clause.has("meetings.other_matter") and is_firm(clause) for clause in offers) or any(
-            clause.has("meetings.visits") for clause in offers
-        )
-    return any(clause.has("meetings.visits") for clause in offers)
+    if likely and any(is_firm(clause) and not clause.has("meetings.other_matter") for clause in offers):
+        return True
+    return bool(offers) and any(clause.has("meetings.visits") for clause in live)
 
 
 def invites(roles: dict[Clause, Role], *, likely: bool) -> bool:
@@ -154,9 +152,15 @@ def is_firm(clause: Clause) -> bool:
         clause.opens_with_time and words.has("meetings.availability", clause.sentence)
     )
     timed = clause.names(Days) and clause.names(Hours) and clause.has("meetings.offers")
-    if clause.bare or free or timed or clause.has("meetings.or"):
+    if clause.bare or free or timed or clause.has("meetings.or") or opens_with_or(clause):
         return True
     return is_question(words, clause.sentence) or asks(words, clause.sentence)
+
+
+def opens_with_or(clause: Clause) -> bool:
+    """Whether the clause or its sentence starts as an alternative does: "Otherwise, Friday"."""
+    found = (clause.words["meetings.or"].search(text) for text in (clause.sentence, clause.text))
+    return any(match and len(match.string[: match.start()].split()) < 2 for match in found)
 
 
 def roles_of(clauses: Sequence[Clause], *, answer: bool = False, every: bool = False) -> dict[Clause, Role]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from triage.scheduling.clauses import Clause, Named
 from triage.scheduling.days import Days, monday_of
 from triage.scheduling.expressions import DAY, WEEK
-from triage.scheduling.intent import Role, is_firm, is_question, is_request, puts_forward
+from triage.scheduling.intent import Role, is_firm, is_question, is_request, opens_with_or, puts_forward
 from triage.scheduling.times import SAME_TIME, Hours
 
 MOST_OPTIONS = 40
@@ -94,9 +94,8 @@ def _is_listed(option: Option, options: list[Option]) -> bool:
     following = options[options.index(option) + 1 :][:1]
     beside = any(other.alternative and other.clause.sentence == option.clause.sentence for other in following)
     in_a_row = any(other.clause is option.clause for other in following) and following[0].opener.strip() in (",", "/")
-    lead = option.clause.sentence.partition(option.clause.text)[0] + option.clause.rest.partition("#")[0]
-    linked = option.clause.words.has("meetings.or", lead)
-    return option.alternative or beside or in_a_row or linked or option.clause.bare
+    after_or = option.alternative and any(other.clause is option.clause for other in options[: options.index(option)])
+    return after_or or beside or in_a_row or opens_with_or(option.clause) or option.clause.bare
 
 
 def _set_aside_stray_hours(options: list[Option], roles: dict[Clause, Role]) -> None:
@@ -352,10 +351,15 @@ def _settle_by_dates(options: list[Option], today: date) -> None:
             elif last_offer and not alike and days.first.weekday() > last_offer.weekday():
                 option.days[position] = days.in_week(monday_of(last_offer))  # "Tuesday the 10th? Or else Wednesday."
         named = [days for days in option.days if not (days.loose or days.bound or days.week) and days.first >= today]
-        if option.role == Role.PRESENT or (option.offered and not option.hours):
+        if option.role == Role.PRESENT or (option.offered and not option.hours and not _is_stated(option.clause)):
             dates += [days.first + DAY * n for days in named for n in range(min((days.last - days.first).days + 1, 14))]
         if option.offered and named and named[-1].single:
             last_offer = named[-1].first
+
+
+def _is_stated(clause: Clause) -> bool:
+    """As in "I'm available 22-28 December to look after the dog", which need not be about meeting."""
+    return not is_request(clause) and clause.other_words > 2
 
 
 def _step_over_absences(options: list[Option], today: date) -> None:

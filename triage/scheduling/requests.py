@@ -187,7 +187,7 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
     spans = {each: [*_spans(each, today, each.zone or their_zone or origin.zone, minutes)] for each in options}
     excluded = merge([span for option in options if option.ruled_out for span in spans[option]])
     wanted: list[Span] = _from_now(roles, written, length) if not any(each.offered for each in options) else []
-    slots = list(wanted)
+    slots, stated = list(wanted), set[timedelta]()
     whole = minutes is None and any(clause.has("meetings.whole_range") for clause in roles)
     offered = [option for option in options if option.offered]
     one_sitting = minutes is None and _is_one_sitting(offered)
@@ -204,6 +204,7 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
             if exact and span.end - span.start <= longest and (option.days or option.hours[0].end is None):
                 if span.start >= ahead.start and not subtract([span], left):
                     slots.append(span)
+                    stated |= {span.end - span.start} if all(hours.end for hours in option.hours) else set()
                 else:
                     left = subtract(left, [span])
         wanted += [Span(start=max(span.start, ahead.start), end=span.end) for span in left]
@@ -212,9 +213,8 @@ def _request(roles: dict[Clause, Role], origin: Origin, usual_days: Sequence[Day
         doubt = doubt or next((option.clause for option in options if option.offered), None)
     if doubt:
         return _unclear(doubt, minutes)
-    ranges = {slot.end - slot.start for slot in slots if any(h.end for o in options if o.offered for h in o.hours)}
-    if minutes is None and len(ranges) == 1 and merge(slots) == windows:
-        minutes = round(ranges.pop() / timedelta(minutes=1))
+    if minutes is None and len(stated) == 1:
+        minutes = round(stated.pop() / timedelta(minutes=1))
     weekend = bool(windows) and all(window.start.astimezone(origin.zone).weekday() > 4 for window in windows)
     starts = tuple(dict.fromkeys(slot.start for slot in slots))
     left_out = tuple(subtract(excluded, windows))
