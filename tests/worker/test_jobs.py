@@ -108,9 +108,7 @@ def test_a_worker_that_starts_cannot_deadlock_with_a_sync(offices):
     with services.db.write() as connection:
         jobs.add(connection, name, "sync", now)
         connection.execute(jobs.jobs.update().values(problem="the server is away"))
-    waiting = text(
-        "SELECT count(*) FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
-    )
+    waiting = text("SELECT count(*) FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))")
     with ThreadPoolExecutor() as pool:
         with services.db.write(name) as connection:
             accounts.update(connection, name, paused_until=now)

@@ -48,7 +48,7 @@ def proposes(roles: dict[Clause, Role], mail: str, today: date, *, likely: bool)
     about_meeting = likely or words.has("meetings.meeting_word", mail)
     settled, called_off = words.has("meetings.settled", mail), words.has("meetings.calls_off", mail)
     # "Does that work?", "Which suits you?", "ok?"
-    prompts = [clause for clause in live if not clause.names_a_time(today) and _prompts(clause)]
+    prompts = [clause for clause in live if not clause.names_a_time(today) and is_prompt(clause)]
     timed = [clause for clause in live if clause.names_a_time(today)]
     for clause in timed:
         question, suggests = is_question(words, clause.sentence), clause.has("meetings.suggests")
@@ -129,7 +129,7 @@ def _invites(clause: Clause, *, likely: bool) -> bool:
     return question or clause.has("meetings.suggests") if likely else question and clause.other_words <= FEW_WORDS
 
 
-def _prompts(clause: Clause) -> bool:
+def is_prompt(clause: Clause) -> bool:
     if clause.has("meetings.prompt") or clause.has("meetings.your_choice"):
         return True
     brief = clause.other_words <= FEW_WORDS and clause.has("meetings.attends")

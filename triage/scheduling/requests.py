@@ -72,14 +72,16 @@ def _read_request(
     heading, body = ([*dict.fromkeys(clause.sentence for clause in each)] for each in (title, parts))
     # A reply's subject repeats a question that may be settled by now.
     fresh = not any(map(words["meetings.old_subject"].search, heading[:1]))
-    closed = any(words.has(f"meetings.{key}", line) for key in ("calls_off", "no_request", "settled") for line in body)
+    settled = any(words.has(f"meetings.{key}", line) for key in ("calls_off", "settled") for line in body)
+    closed = settled or any(words.has("meetings.no_request", line) for line in body)
     roles, subject_roles = roles_of(parts), roles_of(title)
     asked = any(intent.asks(words, sentence) for sentence in ([*heading, *body] if fresh and not closed else body))
     considered = subject_roles | roles if fresh and not closed else roles
     today = origin.written.date()
-    asked |= wants_answer and not closed and intent.offers_to_meet(roles, today, likely=likely)
+    asked |= wants_answer and not settled and intent.offers_to_meet(roles, today, likely=likely)
     if not (asked or intent.proposes(considered, "\n".join([*heading, *body]), today, likely=likely)):
-        return None
+        unknown = [clause for clause in parts if clause.has("meetings.unclear")] if likely and wants_answer else []
+        return _unclear(unknown[0], None) if unknown and not closed else None
     if any(role == Role.OFFERED and clause.names(Days) for clause, role in roles.items()):
         for clause in title:  # Then the subject can at most add the week, the length or the meal.
             clause.phrases = [p for p in clause.phrases if fresh and isinstance(p.value, Days) and p.value.week]
@@ -235,7 +237,9 @@ def _fill_in_days(options: list[Option], roles: dict[Clause, Role], written: dat
     for index, clause in enumerate(order):
         side = clause.words.label("meetings.refers_back", clause.text) if roles[clause] == Role.OFFERED else ""
         earlier = [option for option in options if option.days and order.index(option.clause) <= index]
-        if not side and clause.has("meetings.prompt"):  # "I'd like you there on Monday at 3. Does that work?"
+        if not side and (
+            clause.has("meetings.prompt") or (intent.is_prompt(clause) and not clause.phrases)
+        ):  # "I'd like you there on Monday at 3. Does that work?"
             side, earlier = "during", [option for option in earlier if option.role != Role.OTHER and option.hours]
         if side and earlier and earlier[-1].days[-1].last >= today:
             source = earlier[-1]

@@ -79,14 +79,14 @@ def find_times(words: Vocabulary, text: str, *, office_hours: bool = True) -> li
         return replace(limit, start=MIDNIGHT, end=limit.start or DAY)
 
     readers: dict[str, Callable[[re.Match[str]], Hours]] = {
-        "times.range": between,
         "times.after": lambda match: replace(clock(match[0]), end=DAY),
         "times.before": before,
         "times.exact": lambda match: clock(match[0]),
         "times.listed": lambda match: clock(match[0]),
     }
     found: list[Phrase[Hours | None]] = []
-    while more := scan(words, blank(text, found), readers):  # In "9, 10 or 11", each time shows the next to be one.
+    # In "9, 10 or 11" and "9-11 and 2-5", each time shows the next to be one.
+    while more := scan(words, rest := blank(text, found), {"times.range": between}) or scan(words, rest, readers):
         found += more
     readers = {
         "times.same_time": lambda match: SAME_TIME,
