@@ -85,10 +85,11 @@ def vocabularies() -> Iterator[Vocabulary]:
 
 
 def detect(text: str) -> Pack:
-    """The pack that fits the text best. One word, such as the "LA" of "LA trip?", does not outweigh English."""
+    """The pack that fits best. One word, such as the "LA" of "LA trip?", outweighs English only as a greeting."""
     scores = _scores(_sample(text))
     best = packs()[max(scores, key=scores.__getitem__)]
-    return best if best.script or scores[best.code] > 1 else packs()[DEFAULT]
+    clear = best.script or scores[best.code] > 1 or vocabulary(best.code).has("rules.formula", text[:_SAMPLE_CHARS])
+    return best if clear else packs()[DEFAULT]
 
 
 def language_of(text: str) -> str:
