@@ -103,6 +103,13 @@ def test_a_day_is_claimed_again_after_a_leap_but_not_after_a_change_of_zone(db):
     assert claimed == [True, False, False, True, True]
 
 
+def test_workers_whose_clocks_are_a_month_apart_claim_each_day_once(db):
+    with db.write() as connection:
+        days = ["2026-03-02", "2026-04-02"] * 3 + ["2026-03-03", "2026-04-02", "2026-04-03", "2026-03-03"]
+        claimed = [day for day in days if key_values.claim_day(connection, "work", "last digest", day)]
+    assert claimed == list(dict.fromkeys(days))
+
+
 def test_a_heartbeat_from_the_future_is_no_sign_of_life(db, monkeypatch):
     with db.write() as connection:
         with monkeypatch.context() as ahead:

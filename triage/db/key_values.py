@@ -10,6 +10,7 @@ from triage.db.tables import notes
 
 MOVED = "moved to"
 """Set in a database that `triage move` has left behind."""
+_EARLIER_DAYS = 3
 _GET = select(notes.c.value).filter_by(account=bindparam("account"), name=bindparam("name"))
 
 
@@ -27,11 +28,14 @@ def is_claimed(last: str | None, day: str) -> bool:
 
 
 def claim_day(connection: Connection, account: str, name: str, day: str) -> bool:
-    """True for one caller on each day."""
+    """True for one caller on each day, even among workers whose clocks are weeks apart."""
     lock(connection, f"note {account} {name}")
-    if is_claimed(get(connection, account, name), day):
+    last, earlier = get(connection, account, name), get(connection, account, f"{name}, earlier") or []
+    if is_claimed(last, day) or day in earlier:
         return False
     put(connection, account, name, day)
+    if last:
+        put(connection, account, f"{name}, earlier", [*earlier, last][-_EARLIER_DAYS:])
     return True
 
 
