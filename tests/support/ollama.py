@@ -17,7 +17,7 @@ MODELS = TOOLS / "ollama-models"
 class Ollama:
     def __enter__(self):
         if not any(MODELS.glob("manifests/*/library/smol/latest")):
-            # Skipped in CI too: a mirror of the hub may lack the model, and .ci/install-ollama fails for any other cause.
+            # In CI too: a mirror of the hub may lack the model, and .ci/install-ollama fails for any other cause.
             pytest.skip("SmolLM2 for Ollama is missing (run .ci/install-ollama)")
         command = [program("ollama", TOOLS / "ollama" / "bin"), "serve"]
         port = free_port()

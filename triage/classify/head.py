@@ -117,7 +117,8 @@ class Head:
     def _logits(self, signals: list[bool], terms: set[str]) -> "Vector":
         known = sorted(self.rows[term] for term in terms if term in self.rows)
         by_terms: Vector = self.of_terms[known].sum(axis=0) * term_weight(len(known))
-        return self.bias + self.of_signals[signals].sum(axis=0) + by_terms
+        by_signals: Vector = self.of_signals[signals].sum(axis=0)
+        return self.bias + by_signals + by_terms
 
 
 def _chance(logit: float) -> float:

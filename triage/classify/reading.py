@@ -157,7 +157,7 @@ def read(message: Message, owner: Owner) -> Reading:
         attachments=bool(message.attachments),
         sketch=_sketch(f"{plain(message.subject)} {body}"),
         audit_draw=zlib.crc32(identity.encode(errors="replace")) / 2**32,
-        deadline=message.date and read_deadline(f"{message.subject}.\n{message.text}", message.date, owner.zone),
+        deadline=_deadline_in(message, owner),
     )
 
 
@@ -210,3 +210,7 @@ def _names(owner: Owner, message: Message) -> re.Pattern[str]:
 def _sketch(words: str) -> tuple[int, ...]:
     hashes = {zlib.crc32(word.encode(errors="replace")) >> 12 for word in set(_WORD.findall(words))}
     return tuple(sorted(hashes)[:_SKETCH_SIZE])
+
+
+def _deadline_in(message: Message, owner: Owner) -> Deadline | None:
+    return read_deadline(f"{message.subject}.\n{message.text}", message.date, owner.zone) if message.date else None

@@ -219,6 +219,8 @@ def _which_week(named: Sequence[Option]) -> Iterator[Clause]:
 
 def _which_hours(named: Sequence[Option], offered: Sequence[Option]) -> Iterator[Clause]:
     """A day that is offered both whole and in part, and hours of a statement that may as well be taken as free."""
+    # Nobody meets at "16.11", which is a date or a price.
+    yield from (option.clause for option in offered if any(hours.start % (HOUR / 12) for hours in option.hours))
     whole = {days.first for option in offered if not option.hours for days in option.days if days.single}
     yield from (option.clause for option in offered if option.hours and any(d.first in whole for d in option.days))
     dated = {option.clause.sentence for option in named if option.offered and option.days}

@@ -357,7 +357,7 @@ def _settle_by_dates(options: list[Option], today: date) -> None:
         named = [days for days in option.days if not (days.loose or days.bound or days.week) and days.first >= today]
         if option.role == Role.PRESENT or (option.offered and not option.hours and not _is_stated(option.clause)):
             dates += [days.first + DAY * n for days in named for n in range(min((days.last - days.first).days + 1, 14))]
-        if option.offered and named and named[-1].single:
+        if option.offered and named and named[-1].single and (option.hours or not _is_stated(option.clause)):
             last_offer = named[-1].first
 
 
@@ -379,6 +379,7 @@ def _step_over_absences(options: list[Option], today: date) -> None:
             for absence in sorted(absences, key=lambda each: each.first):
                 while option.offered and days.loose and absence.first <= days.first <= days.last < absence.last:
                     option.days[position] = days = days.moved(WEEK)
+                    option.unknown |= days.first > today + NEAR  # So long a run may be no absence at all.
 
 
 def combined(options: list[Option], today: date, usual_days: Sequence[Days] = ()) -> list[Option]:
