@@ -1,4 +1,4 @@
-"""How well requests to meet are read: `python -m tests.benchmarks.meeting_requests FILE [--show] [--no-encoder]`.
+"""How well requests to meet are read: `python -m tests.benchmarks.meeting_requests [FILE] [--show] [--no-encoder]`.
 
 Each line of FILE is JSON with language, sent, zone, subject, text, meeting, minutes, starts, windows and ask. Its mail
 is built, parsed, sorted and read as the daemon does it, and gets one grade:
@@ -30,6 +30,7 @@ from triage.mail.parse import parse
 from triage.scheduling.slots import free_slots, merge, subtract, working_time
 from triage.settings.sections import ClassifySettings
 
+SET = Path(__file__).parent / "sets" / "meetings.jsonl"
 GRADES = ("right", "asked", "missed", "wrong")
 OFFICE = WorkingHours(days=frozenset(range(5)), start=time(9), end=time(17))
 ANY_TIME = WorkingHours(days=frozenset(range(7)), start=time(7), end=time(23))
@@ -114,7 +115,7 @@ def _show(case, request, mark):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("file", type=Path)
+    parser.add_argument("file", type=Path, nargs="?", default=SET)
     parser.add_argument("--show", action="store_true", help="print each case that is not right")
     parser.add_argument("--no-encoder", action="store_true", help="sort the mail by its signals alone")
     options = parser.parse_args()
