@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import pairwise
 
 from triage.scheduling import intent
 from triage.scheduling.clauses import Clause
@@ -115,8 +116,10 @@ def _refers_elsewhere(
         if undated and role != Role.RULED_OUT and clause.words.has("meetings.known_time", clause.rest):
             yield clause
     if not offered:
-        bounded = (each for each in named if each.role == Role.OTHER and any(days.bound for days in each.days))
-        yield from (each.clause for each in bounded if roles[each.clause] == Role.OFFERED)
+        aside = (each for each in named if each.role == Role.OTHER and roles[each.clause] == Role.OFFERED)
+        yield from (each.clause for each in aside if each.hours or any(days.bound for days in each.days))
+        requests = (clause for clause, role in roles.items() if role == Role.OFFERED and intent.is_request(clause))
+        yield from (clause for clause in requests if clause.has("meetings.refers_back"))
 
 
 def _taken_back(roles: dict[Clause, Role], offered: Sequence[Option]) -> Iterator[Clause]:
@@ -204,6 +207,10 @@ def _which_day(
 
 def _which_week(named: Sequence[Option]) -> Iterator[Clause]:
     """A weekday alone may belong to later dates that were named before it: "I'm back on the 16th. Wednesday?"."""
+    weeks = [(option, days.week) for option in named if option.offered for days in option.days if days.week]
+    for (_, first), (option, second) in pairwise(weeks):  # "Next week? I'm out on Monday, but the rest of the week..."
+        if second < first and not (option.alternative or intent.opens_with_or(option.clause)):
+            yield option.clause
     later: list[Days] = []
     for option in named:
         for days in option.days:
@@ -213,8 +220,8 @@ def _which_week(named: Sequence[Option]) -> Iterator[Clause]:
             later += [days for days in option.days if not days.loose and days.bound not in ("before", "by")]
         elif not option.ruled_out:
             stay = [days for days in option.days if days.dated and (len(option.days) > 1 or days.first < days.last)]
-            weeks = [days for days in option.days if days.week and option.clause.has("meetings.meeting_word")]
-            later += [days for days in (*stay, *weeks) if not days.bound]
+            visit = [days for days in option.days if days.week and option.clause.has("meetings.meeting_word")]
+            later += [days for days in (*stay, *visit) if not days.bound]
 
 
 def _which_hours(named: Sequence[Option], offered: Sequence[Option]) -> Iterator[Clause]:

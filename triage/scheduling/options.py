@@ -9,7 +9,7 @@ from itertools import pairwise
 from triage.scheduling.clauses import Clause, Named
 from triage.scheduling.days import Days, monday_of
 from triage.scheduling.expressions import DAY, WEEK
-from triage.scheduling.intent import FEW_WORDS, Role, is_firm, is_question, is_request, opens_with_or, puts_forward
+from triage.scheduling.intent import Role, is_firm, is_question, is_request, opens_with_or, puts_forward
 from triage.scheduling.times import SAME_TIME, Hours
 
 MOST_OPTIONS = 40
@@ -104,7 +104,7 @@ def _set_aside_stray_hours(options: list[Option], roles: dict[Clause, Role]) -> 
     request = next((clause for clause in order if is_request(clause) and roles[clause] == Role.OFFERED), None)
     dated = [option for option in options if option.offered and option.days]
     timed = all(option.hours for option in dated)
-    exact = any(hours.end is None for option in dated for hours in option.hours)
+    exact = any(not hours.open for option in dated for hours in option.hours)
     for option in options:
         clause = option.clause
         if option.days or not option.hours or option.role not in (Role.OFFERED, Role.UNPLACED) or not dated:
@@ -115,8 +115,8 @@ def _set_aside_stray_hours(options: list[Option], roles: dict[Clause, Role]) -> 
         of_the_past = any(other.clause is clause and other.days and other.role == Role.OTHER for other in options)
         before_any_day = all(order.index(clause) < order.index(other.clause) for other in dated)
         wide = all(hours.end for hours in option.hours)
-        in_passing = timed and clause.other_words > FEW_WORDS and not is_firm(clause) and not personal
-        if (apart and ((exact and wide) or in_passing)) or (
+        in_passing = timed and clause.other_words > 3 and not is_firm(clause) and (exact or not personal)
+        if (apart and ((exact and wide and not is_firm(clause)) or in_passing)) or (
             leads_in and before_any_day and (of_the_past or not personal)
         ):
             option.role = Role.OTHER
