@@ -45,3 +45,15 @@ def test_answers_teach_which_subjects_are_the_owner_s(desk):
             desk.answer()
     desk.classifier.adapt(ME)
     assert post(100, "scheduler").reply_score > 2 * post(101, "translations").reply_score
+
+
+def test_a_reply_to_one_post_of_a_series_teaches_nothing_about_the_others(desk):
+    for series in range(10):
+        thread = {}
+        for topic in ("translations", "translations", "scheduler"):
+            post = desk.add(**POST, **thread, subject=f"{topic}: change {series}", body="Here is a change.")
+            thread = {"in_reply_to": post.message.message_id}
+        desk.add(sender=OWNER, to=POST["sender"], cc=LIST, **thread, subject="Re: scheduler", body="Applied.")
+    desk.classifier.adapt(ME)
+    theirs = desk.receive(**POST, subject="scheduler: more", body="A change.").reply_score
+    assert theirs > 1.3 * desk.receive(**POST, subject="translations: more", body="A change.").reply_score

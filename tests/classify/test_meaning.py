@@ -45,6 +45,25 @@ def test_a_promotion_that_imitates_an_alert_is_ignored(encoder):
     assert (decision.label, decision.category) == ("ignore", "promotion")
 
 
+def test_bad_news_in_a_promotion_is_shown(encoder):
+    body = (
+        "Starter goes away on January 5. Sites still on Starter will be taken offline and their files removed. "
+        "Upgrade now and save 20%."
+    )
+    assert decide(encoder, sender=ROBOT, subject="Goodbye to Starter", body=body, headers=BULK).label == "notify"
+
+
+def test_a_failed_payment_is_urgent(encoder):
+    body = "Ihre Kreditrate konnte nicht abgebucht werden. Ohne Zahlung kündigen wir den Vertrag."
+    assert decide(encoder, sender=ROBOT, subject="Letzte Mahnung", body=body).urgent
+
+
+def test_a_plea_to_call_at_once_is_urgent_and_wants_an_answer(encoder):
+    body = "Papa ist im Krankenhaus, nichts Schlimmes aber ruf bitte gleich an"
+    decision = decide(encoder, sender="Mama <gisela@example.net>", subject="Papa", body=body)
+    assert (decision.label, decision.urgent) == ("respond", True)
+
+
 def test_a_pitch_is_ignored_and_a_first_enquiry_is_answered(encoder):
     pitch = decide(encoder, sender=STRANGER, subject="More leads for you", body=PITCH)
     assert (pitch.label, pitch.category, pitch.decided_by) == ("ignore", "cold", "encoder")

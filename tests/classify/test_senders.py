@@ -23,6 +23,13 @@ def test_a_familiar_name_on_a_strange_address_gets_a_warning_and_no_draft(office
     assert "usually writes from ada@firm.example, but this is from ada.brook77@gmail.com" in warning
 
 
+def test_a_name_is_familiar_however_its_umlaut_is_spelled(office):
+    office.deliver(".Sent", sender=OWNER, to="Jonas Müller <jonas@firm.example>", subject="Hallo", body="Willkommen.")
+    office.work()
+    [warning] = office.receive(sender="Jonas Mueller <jm88@gmail.com>", **TRANSFER).decision.warnings
+    assert "usually writes from jonas@firm.example" in warning
+
+
 def test_the_owner_s_own_name_is_familiar(office):
     assert OWNER in office.receive(sender="Mia Stone <boss@gmail.com>", **TRANSFER).decision.warnings[0]
 

@@ -1,9 +1,12 @@
-from datetime import timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from tests.contract.calendar import ZONE, at, span
+from triage import languages
+from triage.domain import Span
+from triage.scheduling.requests import read_offers
 from triage.scheduling.wording import describe
 
 SLOT = span(at(3, 10), at(3, 10, 30))
@@ -24,3 +27,14 @@ SLOT = span(at(3, 10), at(3, 10, 30))
 )
 def test_every_time_carries_its_zone(arguments, text):
     assert describe(*arguments) == text
+
+
+@pytest.mark.parametrize("language", list(languages.packs()))
+@pytest.mark.parametrize("theirs", ["Australia/Sydney", "America/Los_Angeles", "Asia/Kolkata"])
+def test_an_offer_is_read_back_as_it_was_meant_when_it_is_another_day_for_them(language, theirs):
+    zone = ZoneInfo("Europe/Berlin")
+    now = datetime(2027, 1, 4, 6, tzinfo=zone)
+    starts = [now + timedelta(days=2, hours=hours) for hours in (1, 8, 15)]
+    spans = tuple(Span(start=start, end=start + timedelta(minutes=30)) for start in starts)
+    times = "\n".join(f"- {describe(span, zone, language, ZoneInfo(theirs))}" for span in spans)
+    assert read_offers(languages.template(language).offer.format(times=times), now, zone) == spans

@@ -85,16 +85,17 @@ class Classifier:
         ripe = self._clock() - RIPE_AFTER
         with self._db.read() as connection:
             outcomes = history.outcomes(connection, self._account, LEARN_FROM)
+            replied_to = history.replied_to(connection, self._account, LEARN_FROM)
             vectors = self._corrections.to_save(connection) if self._corrections else None
         usable = (outcome for outcome in outcomes if outcome.correction or outcome.date <= ripe)
-        examples = [example for outcome in usable if (example := self._example(outcome, owner))]
+        examples = [example for outcome in usable if (example := self._example(outcome, owner, replied_to))]
         weights = adapted(self._start, examples)
         with self._db.write() as connection:
             key_values.put(connection, self._account, _WEIGHTS_KEY, weights.model_dump())
             if self._corrections and vectors:
                 self._corrections.save(connection, vectors)
 
-    def _example(self, outcome: history.Outcome, owner: Owner) -> Example | None:
+    def _example(self, outcome: history.Outcome, owner: Owner, replied_to: set[str]) -> Example | None:
         with self._db.read() as connection:
             try:
                 mail = mails.get(connection, outcome.mail_id)
@@ -105,11 +106,11 @@ class Classifier:
                 return None
             values = features(reading, history.past(connection, mail), mail.date)
         values |= mail.decision.evidence.get("features", {}) if mail.decision else {}
+        # A reply settles all of a person's mail in its thread, but on a list it may be to one post of fifty.
+        answered = mail.message.message_id in replied_to if reading.listed else outcome.answered
         if outcome.correction:
-            return Example.of(
-                reading, values, outcome.answered or outcome.correction is Label.RESPOND, CORRECTION_WEIGHT
-            )
-        return Example.of(reading, values, outcome.answered)
+            return Example.of(reading, values, answered or outcome.correction is Label.RESPOND, CORRECTION_WEIGHT)
+        return Example.of(reading, values, answered)
 
     def _ask(self, model: "Model", mail: Mail, case: Case, owner: Owner, guidance: Guidance) -> Advice:
         with self._db.read() as connection:

@@ -127,7 +127,7 @@ def _automated(case: Case) -> Ruling:
 def _automated_by_meaning(case: Case, meaning: Meaning) -> Ruling:
     reading = case.reading
     against = reading.theme is not None and reading.theme.important
-    if meaning.chance(Label.IGNORE) >= (_SURE_DESPITE_KEYWORD if against else _SURE):
+    if meaning.chance(Label.IGNORE) >= (_SURE_DESPITE_KEYWORD if against else _SURE) and not reading.alert:
         return _plainly(
             Label.IGNORE, "encoder", f"{reading.origin_shown_by}, and reads as mail that you can do without"
         )
@@ -199,7 +199,7 @@ def _is_circular(case: Case, settings: ClassifySettings) -> bool:
         return False
     impersonal = meaning is not None and meaning.by_a_person < 0.5 and not may_be_alert(reading)
     if len(past.received) < _ONE_WAY_AFTER:
-        return impersonal and not reading.personal
+        return False
     return impersonal or not reading.personal or len(repeats(reading, past)) >= _ROUTINE_AFTER
 
 
@@ -214,7 +214,7 @@ def _may_want_answer(case: Case) -> bool:
 def may_be_alert(reading: Reading) -> bool:
     meaning = reading.meaning
     return reading.theme in ALERTS or (
-        meaning is not None and max(meaning.alert, meaning.urgent, meaning.chance(Category.SECURITY)) >= _MAY_BE_ALERT
+        meaning is not None and max(meaning.alert, meaning.chance(Category.SECURITY)) >= _MAY_BE_ALERT
     )
 
 

@@ -87,8 +87,11 @@ class Reading:
 
     @property
     def asks(self) -> bool:
-        """Whether it asks anything of anyone."""
-        return self.meaning.asks >= 0.5 if self.meaning and not self.passed_on else self.cues.asks
+        """Whether it asks anything of anyone. A plea in so many words needs less of the encoder."""
+        if not self.meaning or self.passed_on:
+            return self.cues.asks
+        plea = self.cues.request and self.addressing is Addressing.SOLE
+        return (plea and self.cues.urgent) or self.meaning.asks >= (0.25 if plea else 0.5)
 
     @property
     def direct(self) -> bool:

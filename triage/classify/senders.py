@@ -1,5 +1,8 @@
 """Signs that a mail is not from whom it seems to be."""
 
+import re
+import unicodedata
+
 from sqlalchemy import Connection
 
 from triage.classify.reading import Reading, is_public_domain
@@ -37,7 +40,9 @@ def name_warnings(connection: Connection, mail: Mail, reading: Reading, past: Pa
 
 
 def _name_of(address: Address) -> frozenset[str]:
-    return frozenset(terms(address.name[:100]))
+    """The same for Müller, Mueller and Muller."""
+    letters = unicodedata.normalize("NFKD", address.name[:100].casefold())
+    return frozenset(terms(re.sub(r"[\u0300-\u036f]|(?<=[aou])e", "", letters)))
 
 
 def _is_same(name: frozenset[str], other: frozenset[str]) -> bool:

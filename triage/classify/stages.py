@@ -16,7 +16,7 @@ from triage.classify.signals import Origin
 from triage.classify.subjects import subject_features, words_in
 from triage.classify.summary import category_of, source, summary
 from triage.db.history import Corrected, Past
-from triage.domain import Decision, Label, Step, TriageError
+from triage.domain import Category, Decision, Label, Step, TriageError
 from triage.settings.sections import ClassifySettings
 
 _CERTAIN = (Origin.BOUNCE, Origin.AUTO_REPLY)  # A model could add nothing.
@@ -175,7 +175,9 @@ def _looks_urgent(case: Case, label: Label) -> bool:
         return True
     if reading.personal and reading.cues.urgent:
         return True
-    return reading.meaning.urgent >= 0.5 if reading.meaning else reading.theme in _PRESSING
+    if not (meaning := reading.meaning):
+        return reading.theme in _PRESSING
+    return meaning.urgent >= 0.5 or (meaning.alert >= 0.9 and meaning.category() in (Category.MONEY, Category.SECURITY))
 
 
 def _findings(case: Case, weights: Weights) -> list[Step]:

@@ -98,7 +98,8 @@ def _news(reading: Reading, category: Category, label: Label) -> str:
         if reading.greets_other or (reading.asks and reading.addressing is Addressing.COPY):
             return f"{reading.sender} writes to someone else, and keeps you informed"
         about = " about a meeting" if category is Category.SCHEDULING else ""
-        need = "may not need an answer" if reading.asks or reading.deadline else "asks nothing of you"
+        doubt = reading.cues.asks or reading.deadline or (reading.meaning and reading.meaning.asks >= 0.1)
+        need = "may not need an answer" if doubt else "asks nothing of you"
         return f"{reading.sender} writes{about}, and {need}"
     words = source(reading, category)
     return f"Probably a {words[0].lower()}{words[1:]}" if category in _UNWANTED and label is not Label.IGNORE else words

@@ -114,12 +114,14 @@ def is_known(connection: Connection, mail: Mail, address: str) -> bool:
 
 def named(connection: Connection, mail: Mail, name: str) -> list[Address]:
     """The senders, and the owner's recipients, of the latest mails by others that hold the longest words of a name."""
-    words = " ".join(sorted(search.terms(name), key=len)[-2:])
     others = (unindexed(mails.c.account) == mail.account, mails.c.sender != mail.message.sender_email)
-    query = select(mails.c.id).where(*others, search.matches(connection, words)).order_by(mails.c.seq.desc())
+    longest = sorted(search.terms(name), key=len)[-2:]
+    # Each word alone too, since the other may be spelled differently.
+    matches = (search.matches(connection, words) for words in {" ".join(longest), *longest})
+    queries = (select(mails.c.id).where(*others, match).order_by(mails.c.seq.desc()).limit(RECENT) for match in matches)
     found: list[Address] = []
     stored = select(bodies.c.message, mails.c.outgoing).join(mails).order_by(mails.c.seq.desc())
-    if ids := connection.scalars(query.limit(RECENT)).all():
+    if ids := {id_ for query in queries for id_ in connection.scalars(query)}:
         for text, outgoing in connection.execute(stored.where(mails.c.id.in_(ids))):
             message = Message.model_validate_json(text)
             found += message.recipients if outgoing else filter(None, [message.sender])
@@ -156,3 +158,10 @@ def outcomes(connection: Connection, account: str, limit: int) -> list[Outcome]:
         Outcome(row.id, row.date, row.answered_at is not None, Label(row.label) if row.decided_by == "owner" else None)
         for row in reversed(rows)
     ]
+
+
+def replied_to(connection: Connection, account: str, limit: int) -> set[str]:
+    """The Message-IDs of the very mails that the owner's latest replies are to."""
+    sent = select(bodies.c.message).join(mails).where(mails.c.account == account, mails.c.outgoing)
+    stored = connection.scalars(sent.order_by(mails.c.date.desc()).limit(limit))
+    return {parent for text in stored for parent in Message.model_validate_json(text).in_reply_to}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, datetime, time
 from itertools import pairwise
 
 from triage.scheduling import intent
@@ -15,6 +15,7 @@ from triage.scheduling.times import Hours
 from triage.scheduling.zones import Origin, find_zones, whereabouts, zone_of
 
 SOON = 6 * WEEK  # A day further off has no bearing on a request that names none.
+WAKING_HOURS = range(7, 21)
 
 _NUMBERS = re.compile(r"\b\d\d?\b")
 _HALF_READ = re.compile(r"[^\W\d]{3}#|#[^\W\d]{3}")
@@ -39,6 +40,7 @@ def doubtful(
         *_of_unknown_length(meant, offered),
         *_morning_or_evening(roles, offered),
         *(() if zoned else _elsewhere(roles, offered, origin)),
+        *(() if zoned else _in_their_night(offered, origin)),
     )
     return next(iter(found), None)
 
@@ -269,6 +271,17 @@ def _elsewhere(roles: dict[Clause, Role], offered: Sequence[Option], origin: Ori
             alone = len(clause.phrases) == 1 and not clause.phrases[0].value
             if (zone and not origin.is_owners(zone)) or (alone and find_zones(clause.words, clause.text, origin)):
                 yield clause
+
+
+def _in_their_night(offered: Sequence[Option], origin: Origin) -> Iterator[Clause]:
+    """By the owner's clock, the time would be night on that of the mail's Date. So it may well be the sender's own."""
+    if not (theirs := origin.writers_zone):
+        return
+    for option in offered:
+        midnight = datetime.combine(option.days[0].first if option.days else origin.written.date(), time(), origin.zone)
+        starts = (midnight + hours.start for hours in option.hours if not hours.open)
+        if any(start.astimezone(theirs).hour not in WAKING_HOURS for start in starts):
+            yield option.clause
 
 
 def _place_after_hours(clause: Clause, origin: Origin) -> bool:

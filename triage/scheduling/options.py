@@ -15,6 +15,8 @@ from triage.scheduling.times import SAME_TIME, Hours
 MOST_OPTIONS = 40
 NEAR = 3 * WEEK  # A longer run of days, or a day further off, is often the topic's and not the meeting's.
 
+_BRACKETS = re.compile(r"\)? ?\([^()]*\)")
+
 
 @dataclass(eq=False)
 class Option:
@@ -116,10 +118,14 @@ def _set_aside_stray_hours(options: list[Option], roles: dict[Clause, Role]) -> 
         before_any_day = all(order.index(clause) < order.index(other.clause) for other in dated)
         wide = all(hours.end for hours in option.hours)
         in_passing = timed and clause.other_words > 3 and not is_firm(clause) and (exact or not personal)
-        if (apart and ((exact and wide and not is_firm(clause)) or in_passing)) or (
+        if (apart and ((exact and wide and not _is_offer(clause)) or in_passing)) or (
             leads_in and before_any_day and (of_the_past or not personal)
         ):
             option.role = Role.OTHER
+
+
+def _is_offer(clause: Clause) -> bool:
+    return is_request(clause) or (clause.has("meetings.availability") and clause.has("meetings.own_statement"))
 
 
 def _set_aside_stray_days(options: list[Option], roles: dict[Clause, Role], today: date) -> None:
@@ -144,7 +150,7 @@ def _set_aside_stray_days(options: list[Option], roles: dict[Clause, Role], toda
 
 def _in_clause(clause: Clause, role: Role) -> list[Option]:
     words, options, end = clause.words, list[Option](), 0
-    for phrase in clause.phrases:
+    for phrase in _without_conversions(clause):
         gap, end, value = clause.rest[end : phrase.start], phrase.end, phrase.value
         last = options[-1] if options else None
         own = Role.OTHER if _is_other_business(clause, phrase, gap, last) else role
@@ -176,6 +182,15 @@ def _in_clause(clause: Clause, role: Role) -> list[Option]:
         if {days.loose for days in singles} == {True, False} and len({days.first.weekday() for days in singles}) > 1:
             option.unknown = True  # "tomorrow (Wednesday)", written on a Monday
     return list(_with_excepted_week(_share_hours(options)))
+
+
+def _without_conversions(clause: Clause) -> list[Named]:
+    """Its phrases but those in the brackets of "14:00 CET (Thu 7 Jan, 00:00 AEDT)", which say the same again."""
+    zones = [phrase for phrase in clause.phrases if isinstance(phrase.value, tzinfo)]
+    brackets = [match for zone in zones if (match := _BRACKETS.match(clause.rest, zone.end))]
+    zones += [phrase for phrase in clause.phrases if phrase.value is None]  # such as "IST"
+    again = [each.span() for each in brackets if any(each.start() < zone.start < each.end() for zone in zones)]
+    return [phrase for phrase in clause.phrases if not any(start < phrase.start < end for start, end in again)]
 
 
 def _settle_month(option: Option) -> None:

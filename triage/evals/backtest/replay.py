@@ -133,6 +133,7 @@ def replay(
     """Every received mail, in time order. No model is called, and no rule or preference applies."""
     learner, guidance = _Learner(start), Guidance()
     unanswered: dict[str, Outcome] = {}
+    posts: dict[str | None, Outcome] = {}  # to lists, by Message-ID. For learning, only a reply to the very post counts
     with tempfile.TemporaryFile() as scratch, temporary_database() as connection:
         for offset in track(_spool(track(source, "Reading"), owner, scratch, encoder), "Replaying"):
             scratch.seek(offset)
@@ -141,6 +142,8 @@ def replay(
             if new.outgoing:
                 for mail_id in stored.answers:
                     unanswered.pop(mail_id).answered = True
+                for parent in posts.keys() & set(new.message.in_reply_to):
+                    posts.pop(parent).answered = True
                 continue
             date, message = new.date, new.message
             mail = Mail(
@@ -154,7 +157,7 @@ def replay(
                     connection, mail.id, decision.model_copy(update={"decided_by": "model", "trace": ()}), date
                 )
             outcome = unanswered[mail.id] = Outcome(date, stored.answered)
-            learner.add(case, outcome)
+            learner.add(case, posts.setdefault(message.message_id, Outcome(date)) if reading.listed else outcome)
             yield Replayed(message, prompt_bytes, case, decision, asks_model, outcome)
 
 
