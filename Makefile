@@ -23,8 +23,9 @@ lint: .venv/.dev
 docs: .venv/.dev
 	$(BIN)/python -m tests.support.generated_docs
 
-# The long run of the fault harness.
+# The long runs: 1,000 mails with a misbehaving model, and the fault harness.
 faults: .venv/.dev
+	TRIAGE_TEST_LONG=1 $(BIN)/pytest -n 2 tests/agent/test_misbehaving_model.py
 	$(BIN)/python -m tests.faults $(ARGS)
 
 # Pins the newest versions that pyproject.toml allows.

@@ -1,5 +1,6 @@
 """Whatever the model does, a mail ends in a decision or a card within the caps, and nothing leaves unapproved."""
 
+import os
 import random
 
 import pytest
@@ -10,7 +11,7 @@ from triage.agent.planning import MAX_STEPS
 from triage.approvals.service import allowed_verdicts
 from triage.domain import Email, Meeting, VerdictKind
 
-RUNS_A_SEED = 100
+RUNS_A_SEED = 100 if os.environ.get("TRIAGE_TEST_LONG") else 25
 JUNK = [
     None,
     7,

@@ -3,6 +3,7 @@
 import gc
 import importlib
 
+from tests.benchmarks.meeting_requests import read
 from triage.cli.main import COMMANDS, LazyCommands
 
 LIBRARIES = (
@@ -29,4 +30,7 @@ for name in (*LIBRARIES, "triage.web.app", "triage.web.server"):
 for name in COMMANDS:
     LazyCommands(name="triage").get_command(None, name)
 importlib.import_module("tests.faults.tampering")
+# A process's first mail compiles the patterns of the languages, which takes a second.
+for text in ("Could we meet tomorrow at 10:00?", "Figures"):
+    read({"sent": "2026-03-02T09:00:00Z", "zone": "UTC", "subject": "Hello", "text": text})
 gc.freeze()  # or a child's first collection copies every page

@@ -35,6 +35,11 @@ def hook():
         server.shutdown()
 
 
+from triage.db.tables import mails
+
+SALE = {"body": "Sale: 30% off lamps. Shop now!", "headers": {"Precedence": "bulk"}}
+
+
 def test_the_digest_comes_once_a_day_at_the_owners_time_across_workers_and_restarts(tmp_path, database_url, hook):
     url, digests = hook
     settings = {"database": database_url, "notify": {"urls": [url]}, "account": {"timezone": "Asia/Tokyo"}}
@@ -69,9 +74,7 @@ def test_follow_ups_snoozes_and_checks_of_ignored_mail_in_the_browser(tmp_path):
         for subject in ("<b>Quote</b>", "Keys"):
             days.put(".Sent", sender="me@example.org", to="ada@example.com", subject=subject)
         for number in range(2):
-            days.put(
-                sender=f"news{number}@shop.test", body="Sale: 30% off lamps. Shop now!", headers={"Precedence": "bulk"}
-            )
+            days.put(sender=f"news{number}@shop.test", **SALE)
         wait_for(lambda: len(follow_ups.waiting(days.approvals)) == 2)
         page.reload()
         check_accessibility(page)
@@ -92,7 +95,9 @@ def test_follow_ups_snoozes_and_checks_of_ignored_mail_in_the_browser(tmp_path):
         assert envelope.rcpt_tos == ["ada@example.com"]
 
         for number in range(2, 4):
-            days.put(sender=f"news{number}@shop.test", body="Ten rugs.", headers={"Precedence": "bulk"})
+            days.put(sender=f"news{number}@shop.test", **SALE)
+        with days.approvals.db.read() as connection:  # The day's draw is made once, so it must see both.
+            wait_for(lambda: len(connection.execute(mails.select().filter_by(label="ignore")).all()) == 4)
         days.go(days=1)
         wait_for(lambda: len(spot_checks.todays(days.approvals, "work")) == 2)
         page.goto(f"{url}/digest")
