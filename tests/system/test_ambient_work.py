@@ -15,7 +15,10 @@ from tests.support.servers import wait_for
 from tests.support.smtp import SmtpServer
 from triage.approvals import follow_ups
 from triage.db import key_values
+from triage.db.tables import mails
 from triage.reports import spot_checks
+
+SALE = {"body": "Sale: 30% off lamps. Shop now!", "headers": {"Precedence": "bulk"}}
 
 
 @pytest.fixture
@@ -33,11 +36,6 @@ def hook():
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield f"json://127.0.0.1:{server.server_port}", lambda: [it for it in received if "Digest" in it["title"]]
         server.shutdown()
-
-
-from triage.db.tables import mails
-
-SALE = {"body": "Sale: 30% off lamps. Shop now!", "headers": {"Precedence": "bulk"}}
 
 
 def test_the_digest_comes_once_a_day_at_the_owners_time_across_workers_and_restarts(tmp_path, database_url, hook):
