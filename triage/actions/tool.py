@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
@@ -50,7 +49,6 @@ class Tool(BaseModel):
         return True
 
     @classmethod
-    @cache
     def parameters(cls) -> dict[str, Any]:
         schema = cls.model_json_schema()
         omitted = ("title", "default", "minLength", "minimum", "maximum", "format")
