@@ -11,11 +11,12 @@ from triage.domain import Span
 from triage.languages import Vocabulary, vocabulary_of
 from triage.scheduling import intent
 from triage.scheduling.clauses import MOST_CHARACTERS, Clause, clauses, sentences
+from triage.scheduling.combining import combined, options_of
 from triage.scheduling.days import Days
 from triage.scheduling.doubts import doubtful
 from triage.scheduling.expressions import DAY, WEEK, around
 from triage.scheduling.intent import Role, roles_of
-from triage.scheduling.options import NEAR, Option, combined, options_of
+from triage.scheduling.options import NEAR, Option
 from triage.scheduling.slots import in_utc, merge, subtract
 from triage.scheduling.times import MIDNIGHT, Hours, find_meal
 from triage.scheduling.zones import Origin, whereabouts
