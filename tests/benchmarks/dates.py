@@ -23,9 +23,9 @@ from zoneinfo import ZoneInfo
 
 from triage import languages
 from triage.scheduling.clauses import clauses, sentences
+from triage.scheduling.combining import combined, options_of
 from triage.scheduling.doubts import doubtful
 from triage.scheduling.intent import roles_of
-from triage.scheduling.options import combined, options_of
 from triage.scheduling.requests import HORIZON, MEETING_MINUTES
 from triage.scheduling.zones import Origin
 
