@@ -73,7 +73,7 @@ def long_plan(part=1.0, seed=1):
     """`part` of it takes that part of the time."""
     names = [*faults.AT_SERVERS] * 8 + [name for name in faults.AT_SERVERS if faults.group(name) == "model"] * 6
     names += [name for name in faults.AT_SERVERS if faults.group(name) == "relay"] * 6
-    names += [*faults.KILLS] * 3 + [*faults.PAUSES] + [*faults.POSTGRES] * 8 + [*faults.CLOCK] * 3
+    names += [*faults.KILLS] * 4 + [*faults.PAUSES] + [*faults.POSTGRES] * 8 + [*faults.CLOCK] * 4
     return Plan(lanes_of(random.Random(seed).sample(names, round(part * len(names)))), seconds=part * 480)
 
 

@@ -100,8 +100,8 @@ class Daemon:
             self._every(BEAT_SECONDS, heartbeat.beat)
             stack.enter_context(self._queue.running())
             stack.callback(self.stopping.set)
-            log.info("started", extra={"worker": self._queue.worker_id})
             ticks.report_unconfigured(self.services, alert=not self._queue.other_configs)
+            log.info("started", extra={"worker": self._queue.worker_id})  # From here on, an outage is waited out.
             yield
         if self._died:
             raise TriageError(f"the daemon has stopped because its {self._died} died; the log has the cause")
