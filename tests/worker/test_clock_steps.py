@@ -8,6 +8,7 @@ from tests.support.upkeep import count, draft
 from triage.db import accounts, jobs, key_values, workers
 from triage.domain import system_clock
 from triage.worker import ticks
+from triage.worker.tasks import TASKS
 
 ALERT = {"sender": "Parcels <no-reply@parcels.example>", "subject": "Security alert: new sign-in to your account"}
 
@@ -28,6 +29,23 @@ def test_an_undo_window_neither_ends_early_nor_waits_for_the_clock_to_catch_up(o
     run(offices, seconds=9)
     assert offices.sent == []
     run(offices, seconds=2)
+    assert len(offices.sent) == 1
+
+
+def test_an_approval_is_carried_out_though_the_clock_stepped_back_while_its_job_ran(offices, monkeypatch):
+    card = draft(offices.start(undo_seconds=10))
+    offices.approvals.accept(card.id)
+    advance = TASKS["advance"]
+
+    def step_back_and_advance(services, job):
+        offices.clock.now -= timedelta(seconds=5)
+        advance(services, job)
+
+    with monkeypatch.context() as stepping:
+        stepping.setitem(TASKS, "advance", step_back_and_advance)
+        offices.work(seconds=11)
+    assert offices.sent == []
+    run(offices, seconds=60)
     assert len(offices.sent) == 1
 
 

@@ -1,12 +1,15 @@
 import json
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 from sqlalchemy import text
 
 from tests.support.servers import wait_for
+from tests.support.upkeep import draft
+from triage.approvals import lifecycle
 from triage.classify.classifier import Classifier
-from triage.db import accounts, jobs
+from triage.db import accounts, cards, jobs, outbox
 from triage.db.database import is_postgres
 from triage.worker import ticks
 from triage.worker.attempts import time_limit
@@ -119,3 +122,14 @@ def test_a_worker_that_starts_cannot_deadlock_with_a_sync(offices):
         start.result()
     with services.db.read() as connection:
         assert accounts.get(connection, name).paused_until is None
+
+
+def test_a_mail_that_is_given_up_after_its_send_says_what_became_of_that(office):
+    card = draft(office.start())
+    office.approvals.accept(card.id)
+    with office.services.db.write(card.account) as connection:
+        lifecycle.take_verdict(connection, cards.get(connection, card.id), office.clock() + timedelta(hours=1))
+        [entry] = outbox.of_card(connection, card.id)
+        outbox.update(connection, entry, status=outbox.Status.UNCLEAR)
+        lifecycle.hand_over(connection, card.mail_id, "its worker died while doing it", office.clock())
+    assert "It is unclear whether what you approved was sent." in office.card.proposal.text

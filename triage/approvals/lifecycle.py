@@ -150,6 +150,14 @@ def finish(connection: Connection, mail: Mail, now: datetime) -> None:
             superseding.bring_back(connection, mail, now)
 
 
+def _what_became_of(results: set[outbox.Status]) -> str:
+    if results == {outbox.Status.DONE}:
+        return " What you approved was carried out."
+    if results & {outbox.Status.DONE, outbox.Status.UNCLEAR}:
+        return " It is unclear whether what you approved was sent."
+    return " What you approved was not sent."
+
+
 def hand_over(connection: Connection, mail_id: str, cause: str, now: datetime) -> None:
     """Give the owner a mail whose job keeps failing. A new run starts from the notice."""
     text = f"Triage could not handle this mail: {cause}."
@@ -159,9 +167,10 @@ def hand_over(connection: Connection, mail_id: str, cause: str, now: datetime) -
     if any(card.status == CardStatus.WAITING for card in made):
         return
     if card_id := outbox.under_way(connection, mail_id):
-        begun = any(entry.status != outbox.Status.READY for entry in outbox.of_card(connection, card_id))
         outbox.stop(connection, card_id, text)
-        text += " It is unclear whether what you approved was sent." if begun else " What you approved was not sent."
+    # The job may also have ended between a step's result and the card that tells of it.
+    if results := {entry.status for entry in outbox.of_card(connection, card_id or made[-1].id)} if made else set():
+        text += _what_became_of(results)
     for card in made:
         if card.live:
             cards.change(connection, card, now, status=CardStatus.RETIRED, outcome="retired after a failure")

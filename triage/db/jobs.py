@@ -199,6 +199,20 @@ def reschedule_future(connection: Connection, accounts: Collection[str], now: da
     connection.execute(jobs.update().where(jobs.c.account.in_(accounts), put_off).values(due_at=now))
 
 
+def add_for_stranded_verdicts(connection: Connection, accounts: Collection[str], now: datetime) -> None:
+    """A verdict's job ends without it if the clock steps back into the undo window while the job runs."""
+    subject = func.coalesce(cards.c.mail_id, cards.c.id)
+    overdue = (cards.c.status == CardStatus.DECIDED, cards.c.account.in_(accounts), cards.c.due_at < now)
+    query = select(cards.c.id, cards.c.account, cards.c.mail_id, tables.mails.c.thread_id).outerjoin(
+        tables.mails, tables.mails.c.id == cards.c.mail_id
+    )
+    for card in connection.execute(query.where(*overdue, subject.not_in(select(jobs.c.subject)))).all():
+        if card.mail_id:
+            advance(connection, card.account, card.mail_id, card.thread_id, now)
+        else:
+            add(connection, card.account, "dismiss", now, subject=card.id)
+
+
 def any_ahead(connection: Connection, accounts: Collection[str], by: datetime) -> bool:
     """Whether a job is running, due by then, or only waiting out an undo window."""
     ahead = or_(_LEASED, jobs.c.due_at <= by, jobs.c.problem.is_(None))

@@ -59,6 +59,9 @@ class Transport:
             raise GoogleError(cause, Fault.UNAVAILABLE) from error
         if response.status_code >= 300:
             raise _api_error(response.status_code, content, response.headers.get("retry-after", ""), self._account)
+        # An answer that is cut within its headers looks like a whole one with no body.
+        if not content and response.status_code != 204 and response.headers.get("content-length") != "0":
+            raise GoogleError("Google's answer was cut off; check the network", Fault.UNAVAILABLE)
         if content and "json" not in response.headers.get("content-type", ""):
             raise GoogleError("the answer is not Google's; check the network and any proxy", Fault.UNAVAILABLE)
         return httplib2.Response({"status": response.status_code}), content
