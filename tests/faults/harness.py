@@ -157,8 +157,12 @@ class _Run:
     def _settle(self):
         self.world.lift_traps()
         self.owner.rivalry = 0
+        jobs, busy = tables.jobs.c, set(self.world.apps)
         for _ in patiently():
-            if not any(map(self._work_ahead, self.world.apps)) + self.owner.go_through_the_inbox():
+            # Every poll adds a mirror job, so the accounts need not all be without one at the same moment.
+            if self.owner.go_through_the_inbox() or self.world.count(tables.jobs, jobs.kind.not_in(("sync", "mirror"))):
+                busy = set(self.world.apps)
+            elif not (busy := set(filter(self._work_ahead, busy))):
                 return
             time.sleep(0.12)
         with self.world.db.read() as connection:

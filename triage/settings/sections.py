@@ -21,7 +21,7 @@ class ClassifySettings(Section):
         0.02, ge=0, le=1, description="A circular from someone you never write to is ignored under this reply score."
     )
     list_ignore_below: float = Field(
-        0.017, ge=0, le=1, description="A list's post in which you have no part is ignored under this reply score."
+        0.015, ge=0, le=1, description="A list's post in which you have no part is ignored under this reply score."
     )
     respond_above: float = Field(
         0.12,
