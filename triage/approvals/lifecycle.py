@@ -150,7 +150,7 @@ def finish(connection: Connection, mail: Mail, now: datetime) -> None:
             superseding.bring_back(connection, mail, now)
 
 
-def _what_became_of(results: set[outbox.Status]) -> str:
+def _what_became_of(results: set[str]) -> str:
     if results == {outbox.Status.DONE}:
         return " What you approved was carried out."
     if results & {outbox.Status.DONE, outbox.Status.UNCLEAR}:
