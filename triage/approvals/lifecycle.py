@@ -169,8 +169,8 @@ def hand_over(connection: Connection, mail_id: str, cause: str, now: datetime) -
     if card_id := outbox.under_way(connection, mail_id):
         outbox.stop(connection, card_id, text)
     # The job may also have ended between a step's result and the card that tells of it.
-    if results := {entry.status for entry in outbox.of_card(connection, card_id or made[-1].id)} if made else set():
-        text += _what_became_of(results)
+    if made and (entries := outbox.of_card(connection, card_id or made[-1].id)):
+        text += _what_became_of({entry.status for entry in entries})
     for card in made:
         if card.live:
             cards.change(connection, card, now, status=CardStatus.RETIRED, outcome="retired after a failure")

@@ -185,11 +185,7 @@ class Approvals:
         with self.db.write(card.account) as connection:
             stored = verdict.model_dump(mode="json")
             decided = self._change(connection, card, status=CardStatus.DECIDED, verdict=stored, due_at=due)
-            if card.mail_id:
-                mail = mails.get(connection, card.mail_id)
-                jobs.advance(connection, card.account, mail.id, mail.thread_id, due)
-            else:
-                jobs.add(connection, card.account, "dismiss", due, subject=card.id)
+            jobs.add_for_verdict(connection, card.account, card.id, card.mail_id, due)
         return decided
 
     def _change(self, connection: Connection, card: Card, **values: object) -> Card:

@@ -195,11 +195,9 @@ def _is_circular(case: Case, settings: ClassifySettings) -> bool:
     reading, past, meaning = case.reading, case.past, case.reading.meaning
     if past.known or any(past.thread) or reading.theme or case.score >= settings.ignore_below:
         return False
-    if meaning and meaning.chance(Category.SCHEDULING) >= 0.5:
+    if len(past.received) < _ONE_WAY_AFTER or (meaning and meaning.chance(Category.SCHEDULING) >= 0.5):
         return False
     impersonal = meaning is not None and meaning.by_a_person < 0.5 and not may_be_alert(reading)
-    if len(past.received) < _ONE_WAY_AFTER:
-        return False
     return impersonal or not reading.personal or len(repeats(reading, past)) >= _ROUTINE_AFTER
 
 

@@ -89,6 +89,15 @@ def advance(
     add(connection, account, "advance", due_at, subject=mail_id, lane=f"thread {thread_id}", rank=rank)
 
 
+def add_for_verdict(connection: Connection, account: str, card_id: str, mail_id: str | None, due_at: datetime) -> None:
+    """The job that takes a card's verdict when its undo window is over."""
+    if mail_id:
+        thread_id = connection.execute(select(tables.mails.c.thread_id).filter_by(id=mail_id)).scalar_one()
+        advance(connection, account, mail_id, thread_id, due_at)
+    else:
+        add(connection, account, "dismiss", due_at, subject=card_id)
+
+
 # These run for every job, and building a statement costs more than running it.
 _LEASED = jobs.c.queued_at.is_not(None)
 _OF_ACCOUNTS = jobs.c.account.in_(bindparam("accounts"))
@@ -203,14 +212,11 @@ def add_for_stranded_verdicts(connection: Connection, accounts: Collection[str],
     """A verdict's job ends without it if the clock steps back into the undo window while the job runs."""
     subject = func.coalesce(cards.c.mail_id, cards.c.id)
     overdue = (cards.c.status == CardStatus.DECIDED, cards.c.account.in_(accounts), cards.c.due_at < now)
-    query = select(cards.c.id, cards.c.account, cards.c.mail_id, tables.mails.c.thread_id).outerjoin(
-        tables.mails, tables.mails.c.id == cards.c.mail_id
+    stranded = select(cards.c.account, cards.c.id, cards.c.mail_id).where(
+        *overdue, subject.not_in(select(jobs.c.subject))
     )
-    for card in connection.execute(query.where(*overdue, subject.not_in(select(jobs.c.subject)))).all():
-        if card.mail_id:
-            advance(connection, card.account, card.mail_id, card.thread_id, now)
-        else:
-            add(connection, card.account, "dismiss", now, subject=card.id)
+    for account, card_id, mail_id in connection.execute(stranded).all():
+        add_for_verdict(connection, account, card_id, mail_id, now)
 
 
 def any_ahead(connection: Connection, accounts: Collection[str], by: datetime) -> bool:

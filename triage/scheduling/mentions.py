@@ -48,9 +48,9 @@ def _set_aside_stray_hours(options: list[Option], roles: dict[Clause, Role]) -> 
         before_any_day = all(order.index(clause) < order.index(other.clause) for other in dated)
         wide = all(hours.end for hours in option.hours)
         in_passing = timed and clause.other_words > 3 and not is_firm(clause) and (exact or not personal)
-        if (apart and ((exact and wide and not _is_offer(clause)) or in_passing)) or (
-            leads_in and before_any_day and (of_the_past or not personal)
-        ):
+        vaguer = exact and wide and not _is_offer(clause)
+        small_talk = leads_in and before_any_day and (of_the_past or not personal)
+        if small_talk or (apart and (vaguer or in_passing)):
             option.role = Role.OTHER
 
 
